@@ -46,6 +46,7 @@ target_include_directories(ferrel_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(ferrel_options INTERFACE FERREL_HAS_CUDA=${FERREL_HAS_CUDA})
 target_compile_options(ferrel_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wdouble-promotion;-Wno-missing-field-initializers;-fno-math-errno>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-missing-braces>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
 if(FERREL_REPRODUCIBLE)
   # Denormal numbers are kept, because a GPU cannot flush them in double precision.

@@ -21,8 +21,18 @@ set_property(SOURCE inspect.cpp program.cpp summary.cpp PROPERTY COMPILE_DEFINIT
   FERREL_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   FERREL_CUDA_BUILD="${CMAKE_CUDA_COMPILER_VERSION} for ${architectures}")
 
+# libferrel.so is all of Ferrel, for the program, Python, C++ plugins and users' programs.
+get_target_property(families ferrel_components INTERFACE_LINK_LIBRARIES)
+set(parts ferrel_framework ferrel_adapters ferrel_common ${families} ferrel_couplers ferrel_io ferrel_plugins
+          ferrel_experiments)
+add_library(ferrel_shared SHARED)
+foreach(part IN LISTS parts)
+  target_sources(ferrel_shared PRIVATE $<TARGET_OBJECTS:${part}>)
+endforeach()
+set_target_properties(ferrel_shared PROPERTIES OUTPUT_NAME ferrel LINKER_LANGUAGE CXX
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+target_link_libraries(ferrel_shared PUBLIC ferrel_options fmt::fmt xsimd PRIVATE ferrel_experiments)
+target_link_options(ferrel_shared PRIVATE LINKER:-Bsymbolic-functions) # its own calls need no lookup at start-up
+
 add_executable(ferrel main.cpp)
-target_link_libraries(ferrel PRIVATE ferrel_experiments)
-# C++ plugins may call all of these libraries, also what the program itself does not.
-set_target_properties(ferrel PROPERTIES ENABLE_EXPORTS ON
-                      LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,ferrel_framework,ferrel_common,ferrel_spectral_element")
+target_link_libraries(ferrel PRIVATE ferrel_shared)

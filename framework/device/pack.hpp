@@ -159,7 +159,7 @@ struct Pack {
   FERREL_FUNCTION Pack& operator op##=(const Pack & b) { return *this = *this op b; }
 #define FERREL_COMPARISON(op)                                             \
   FERREL_FUNCTION friend Mask operator op(const Pack& a, const Pack& b) { \
-    return FERREL_LANEWISE(Mask, (x op... op y), a, b);                   \
+    return FERREL_LANEWISE(Mask, ((x op y), ...), a, b);                  \
   }
 #define FERREL_UNARY(name) \
   FERREL_FUNCTION friend Pack name(const Pack& a) { return FERREL_LANEWISE(Pack, name(x), a); }

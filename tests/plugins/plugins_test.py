@@ -158,7 +158,7 @@ class Examples(Case):
             lines = subprocess.check_output(["nm", "--defined-only", *arguments], text=True).splitlines()
             return {line.split()[-1] for line in lines if " T _ZN" in line and "6ferrel" in line}
 
-        offered = functions("--dynamic", BUILD / "bin/ferrel")
+        offered = functions("--dynamic", BUILD / "lib/libferrel.so")
         for library in ("framework", "common", "spectral_element"):
             own = functions(next(BUILD.glob(f"*/libferrel_{library}.a")))
             self.assertTrue(own)
