@@ -13,7 +13,7 @@ namespace {
 class SnapshotSource final : public StateSource {
  public:
   explicit SnapshotSource(Snapshot snapshot) : snapshot_(std::move(snapshot)) {
-    for (const StateField& field : snapshot_.fields) described_.push_back(description_of(field));
+    for (const StateField& field : snapshot_.fields) described_.push_back(detail::description_of(field));
   }
 
   std::string name() const override { return "The model being adapted"; }

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
-
-using detail::text_at;
 
 std::string shown(const Setting* setting) {
   constexpr std::size_t longest = 100;
@@ -42,7 +40,7 @@ std::vector<std::string> names(const Setting& experiment, const char* list, cons
   if (const Setting* entries = experiment.find(list)) {
     for (const Setting& entry : entries->items) {
       std::string name = text_at(entry, {"name"});
-      if ((detail::find_entry(other, list, name) != nullptr) == in_other) found.push_back(std::move(name));
+      if ((find_entry(other, list, name) != nullptr) == in_other) found.push_back(std::move(name));
     }
   }
   return found;
@@ -51,8 +49,8 @@ std::vector<std::string> names(const Setting& experiment, const char* list, cons
 void compare_lists(const char* list, const Setting& stored, const Setting& present, std::vector<std::string>& lines) {
   const std::vector<std::string> shared = names(present, list, stored, true);
   for (const std::string& name : shared) {
-    const Setting& before = *detail::find_entry(stored, list, name);
-    const Setting& now = *detail::find_entry(present, list, name);
+    const Setting& before = *find_entry(stored, list, name);
+    const Setting& now = *find_entry(present, list, name);
     if (text_at(before, {"type"}) == text_at(now, {"type"})) {
       compare_maps(name + ".", before, now, lines);
     } else {
@@ -82,7 +80,7 @@ std::vector<std::string> differences(const Setting& stored, const Setting& prese
   return lines;
 }
 
-const Setting* detail::find_entry(const Setting& experiment, std::string_view list, const std::string& name) {
+const Setting* find_entry(const Setting& experiment, std::string_view list, const std::string& name) {
   const Setting* entries = experiment.find(list);
   if (entries == nullptr) return nullptr;
   const auto found =
@@ -90,7 +88,7 @@ const Setting* detail::find_entry(const Setting& experiment, std::string_view li
   return found == entries->items.end() ? nullptr : &*found;
 }
 
-std::string detail::text_at(const Setting& setting, std::initializer_list<std::string_view> path) {
+std::string text_at(const Setting& setting, std::initializer_list<std::string_view> path) {
   const Setting* found = &setting;
   for (const std::string_view key : path) {
     found = found->find(key);
@@ -99,4 +97,4 @@ std::string detail::text_at(const Setting& setting, std::initializer_list<std::s
   return found->text;
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -8,12 +8,10 @@
 
 #include "framework/settings/setting.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// A line for each difference between two `Moment::experiment`s, such as "gases.co2: 0.0004 -> 0.00056".
 std::vector<std::string> differences(const Setting& stored, const Setting& present);
-
-namespace detail {
 
 /// The entry of that name under "components" or "output", or null.
 const Setting* find_entry(const Setting& experiment, std::string_view list, const std::string& name);
@@ -21,5 +19,4 @@ const Setting* find_entry(const Setting& experiment, std::string_view list, cons
 /// The text at a path of keys; empty if there is none.
 std::string text_at(const Setting& setting, std::initializer_list<std::string_view> path);
 
-}  // namespace detail
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -11,7 +11,7 @@ namespace ferrel {
 
 LoneComponent::LoneComponent(Device& device, const Setting& experiment, const std::string& name,
                              const Registry& registry, Precision precision, Services services)
-    : make_plan_([experiment, registry, services = std::move(services)](Precision reals, Faults& faults) {
+    : make_plan_([experiment, registry, services = std::move(services)](Precision reals, detail::Faults& faults) {
         return std::make_unique<detail::Plan>(experiment, registry, reals, services, faults);
       }),
       name_(name),
@@ -36,7 +36,7 @@ LoneComponent& LoneComponent::operator=(LoneComponent&&) noexcept = default;
 LoneComponent::~LoneComponent() = default;
 
 void LoneComponent::declare(std::int64_t steps) {
-  faults_ = std::make_unique<Faults>();
+  faults_ = std::make_unique<detail::Faults>();
   plan_ = make_plan_(precision_, *faults_);
   faults_->throw_if_any();
   plan_->clock->advance(steps);
@@ -50,7 +50,7 @@ void LoneComponent::declare(std::int64_t steps) {
   if (member_ == nullptr) {
     throw InputError(
         fmt::format("The experiment has no component named '{}'.{} A component's name is its role, or else its type.",
-                    name_, did_you_mean(name_, names)));
+                    name_, detail::did_you_mean(name_, names)));
   }
 
   const std::deque<FieldDeclaration>& all = member_->declared->fields();
@@ -100,7 +100,7 @@ AnyField LoneComponent::field(const std::string& name) const {
   if (const auto found = fields_.find(name); found != fields_.end()) return found->second;
   std::vector<std::string> names;
   for (const auto& entry : fields_) names.push_back(entry.first);
-  throw InputError(fmt::format("{} has no field '{}'.{}", name_, name, did_you_mean(name, names)));
+  throw InputError(fmt::format("{} has no field '{}'.{}", name_, name, detail::did_you_mean(name, names)));
 }
 
 void LoneComponent::cold_start() { member_->component->cold_start(step()); }

@@ -74,11 +74,11 @@ class LoneComponent {
   void initialize_keeping_values();
   Step step() const;
 
-  std::function<std::unique_ptr<detail::Plan>(Precision, Faults&)> make_plan_;
+  std::function<std::unique_ptr<detail::Plan>(Precision, detail::Faults&)> make_plan_;
   std::string name_;
   Precision precision_ = Precision::f32;
   std::shared_ptr<Device> device_;
-  std::unique_ptr<Faults> faults_;  // the plan points to it
+  std::unique_ptr<detail::Faults> faults_;  // the plan points to it
   std::unique_ptr<detail::Plan> plan_;
   const detail::Member* member_ = nullptr;
   std::map<std::string, AnyField> fields_;

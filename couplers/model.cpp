@@ -118,7 +118,7 @@ AnyField Model::field(const std::string& name) const {
     if (kept.state.name == name) return kept.state.field;
     names.push_back(kept.state.name);
   }
-  throw InputError(fmt::format("The model has no field '{}'.{}", name, did_you_mean(name, names)));
+  throw InputError(fmt::format("The model has no field '{}'.{}", name, detail::did_you_mean(name, names)));
 }
 
 std::uint64_t Model::state_hash() const {
@@ -152,7 +152,7 @@ ComponentReport describe(const ComponentType& type, const Registry& registry) {
   const Setting experiment = Setting::map({{"duration", Setting::scalar("1 d")},
                                            {"components", is_stream ? Setting::list() : Setting::list({entry})},
                                            {"output", is_stream ? Setting::list({Setting::map()}) : Setting::list()}});
-  Faults unheeded;  // required options are missing, and nothing is wired
+  detail::Faults unheeded;  // required options are missing, and nothing is wired
   const detail::Plan plan(experiment, registry, Precision::f64, {}, unheeded);
   ComponentReport report = detail::report_of(plan.members.back());
   report.period = plan.members.back().declared->usual_period().value_or(Duration{0});

@@ -32,7 +32,7 @@ struct Model::Parts {
 
   Registry registry;
   Precision precision;
-  Faults faults;
+  detail::Faults faults;
   detail::Plan plan;
   detail::Overlap overlap;
   detail::Wiring wiring;

@@ -14,7 +14,7 @@
 #include "experiments/summary.hpp"
 #include "framework/device/device.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 void bench(const std::string& name, const std::string& what, Setting experiment, const Arguments& arguments) {
@@ -24,10 +24,10 @@ void bench(const std::string& name, const std::string& what, Setting experiment,
 
   experiment.set("name", Setting::scalar(name));
   experiment.set("duration", Setting::scalar("1 d"));
-  Simulation simulation = detail::prepare_benchmark(std::move(experiment), line);
+  Simulation simulation = prepare_benchmark(std::move(experiment), line);
   simulation.model.start(simulation.how.device);
   const std::clock_t cpu_start = std::clock();
-  const double wall_seconds = detail::time_steps(simulation.model);
+  const double wall_seconds = time_steps(simulation.model);
   const double cpu_seconds = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
 
   if (line.has("json")) {
@@ -45,7 +45,7 @@ void bench(const std::string& name, const std::string& shipped, const Arguments&
 
 }  // namespace
 
-Simulation detail::prepare_benchmark(Setting experiment, const CommandLine& line) {
+Simulation prepare_benchmark(Setting experiment, const CommandLine& line) {
   experiment.erase("output");
   Simulation simulation = prepare(std::move(experiment), line, Log{});
   const Setting* output = simulation.model.resolved().find("output");
@@ -65,7 +65,7 @@ Simulation detail::prepare_benchmark(Setting experiment, const CommandLine& line
   return simulation;
 }
 
-double detail::time_steps(Model& model) {
+double time_steps(Model& model) {
   const Communicator& ranks = model.grid().ranks();
   model.device().synchronize();
   ranks.barrier();
@@ -98,4 +98,4 @@ void bench_spectral_dynamics_command(const Arguments& arguments) {
 
 void bench_aquaplanet_command(const Arguments& arguments) { bench("aquaplanet", "aquaplanet", arguments); }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -14,7 +14,7 @@
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/checkpoint/disk.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -49,20 +49,20 @@ class Scratch {
 class PlainBytes {
  public:
   PlainBytes(Index size, const Communicator& ranks)
-      : offset_(detail::run_start(size, ranks.rank(), ranks.size())),
-        bytes_(detail::run_start(size, ranks.rank() + 1, ranks.size()) - offset_) {}
+      : offset_(run_start(size, ranks.rank(), ranks.size())),
+        bytes_(run_start(size, ranks.rank() + 1, ranks.size()) - offset_) {}
 
-  void read(const fs::path& file) { move(detail::Descriptor(file, O_RDONLY), pread); }
+  void read(const fs::path& file) { move(Descriptor(file, O_RDONLY), pread); }
 
   void write_synced(const fs::path& file) {
-    const detail::Descriptor descriptor(file, O_WRONLY | O_CREAT);
+    const Descriptor descriptor(file, O_WRONLY | O_CREAT);
     move(descriptor, pwrite);
     descriptor.sync();
   }
 
  private:
   template <class Call>
-  void move(const detail::Descriptor& file, Call call) {
+  void move(const Descriptor& file, Call call) {
     for (std::size_t done = 0; done < bytes_.size();) {
       const ssize_t moved =
           call(file.number(), &bytes_[done], bytes_.size() - done, offset_ + static_cast<Index>(done));
@@ -96,7 +96,7 @@ std::map<std::string, double> measure(const Snapshot& snapshot, const fs::path& 
     for (const StateField& field : snapshot.fields) checkpoint.read(field);
   };
   const auto forget = [&](const fs::path& cached) {
-    ranks.together([&] { posix_fadvise(detail::Descriptor(cached, O_RDONLY).number(), 0, 0, POSIX_FADV_DONTNEED); });
+    ranks.together([&] { posix_fadvise(Descriptor(cached, O_RDONLY).number(), 0, 0, POSIX_FADV_DONTNEED); });
   };
 
   write_checkpoint(file, snapshot, {});
@@ -109,7 +109,7 @@ std::map<std::string, double> measure(const Snapshot& snapshot, const fs::path& 
     ranks.on_first([&] {
       fs::remove(file);
       fs::remove(plain_file);
-      detail::sync(file.parent_path());
+      sync(file.parent_path());
     });
     time("write", [&] { write_checkpoint(file, snapshot, {}); });
     time("plain_write", [&] { ranks.together([&] { plain.write_synced(plain_file); }); });
@@ -147,7 +147,7 @@ void bench_checkpoint_command(const Arguments& arguments) {
   if (!line.parse(arguments)) return;
   const Index repeats = line.count("repeats", 5, 1000);
 
-  Simulation simulation = detail::prepare_benchmark(benchmark_experiment(), line);
+  Simulation simulation = prepare_benchmark(benchmark_experiment(), line);
   const How& how = simulation.how;
   Model& model = simulation.model;
   model.start(how.device);
@@ -178,4 +178,4 @@ void bench_checkpoint_command(const Arguments& arguments) {
   if (how.ranks.rank() == 0) fmt::print("{}", line.has("json") ? report.dump(2) + "\n" : text);
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

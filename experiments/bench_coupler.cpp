@@ -10,7 +10,7 @@
 #include "framework/device/device.hpp"
 #include "framework/settings/units.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -26,7 +26,7 @@ struct Timing {
     Model model = simulation.model.twin(simulation.how.precision);
     model.start(simulation.how.device);
     const auto steps = static_cast<double>(model.total_steps());
-    const double seconds = detail::time_steps(model);
+    const double seconds = time_steps(model);
     const std::vector<Timer> timers = model.timers();
     if (seconds / steps >= step) return;
     step = seconds / steps;
@@ -52,7 +52,7 @@ Setting& radiation_of(Setting& experiment) {
 
 /// The experiment's core and the radiation's grid are the benchmark's to choose, by whatever name `--set` gives them.
 Simulation prepare_plain(const Setting& experiment, const std::string& core, const CommandLine& line) {
-  Simulation simulation = detail::prepare_benchmark(experiment, line);
+  Simulation simulation = prepare_benchmark(experiment, line);
   if (simulation.model.total_steps() == 0) throw InputError("--duration: there is no step to time. Give a longer one.");
   for (const ComponentReport& component : simulation.model.wiring().components) {
     const bool has_own_grid = std::ranges::count(component.fields, "grid", &FieldReport::verb) > 0;
@@ -77,7 +77,7 @@ Json coarse_radiation(const std::string& core, const CommandLine& line, Index re
   const Simulation on_full = prepare_plain(experiment, core, line);
   const double spacing = parse_quantity(on_full.model.resolved().find("resolution")->text, "m");
   radiation_of(experiment).set("resolution", Setting::number(2 * spacing));
-  const Simulation on_half = detail::prepare_benchmark(experiment, line);
+  const Simulation on_half = prepare_benchmark(experiment, line);
 
   Timing full, half;
   for (Index repeat = 0; repeat < repeats; ++repeat) {
@@ -133,4 +133,4 @@ void bench_coupler_command(const Arguments& arguments) {
   print(report);
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -11,10 +11,9 @@
 #include "experiments/radiate_columns.hpp"
 #include "experiments/simulation.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
-using detail::BestTime;
 using Json = nlohmann::ordered_json;
 
 constexpr Index levels = 32;
@@ -85,7 +84,7 @@ Json measure(const How& how, const char* name, const Size& size, std::size_t mov
 
 template <class Real>
 void measure_all(const How& how, const Size& size, Json& cases) {
-  using Formulas = detail::TimedFormulas<Real>;
+  using Formulas = TimedFormulas<Real>;
   Index seed = 0;
   const auto field = [&](Shape shape) {
     const Field<Real> made = allocate<Real>(*how.device, shape);
@@ -121,13 +120,13 @@ void measure_all(const How& how, const Size& size, Json& cases) {
 
 }  // namespace
 
-void detail::bench_expressions_command(const Arguments& arguments) {
+void bench_expressions_command(const Arguments& arguments) {
   CommandLine line("bench expressions",
                    "Times field expressions beside hand-written kernels, and beside a copy of as many bytes. --set "
                    "takes small and large (the KiB of a formula's fields, in cache and out of it) and repeats.");
   if (!line.flag("json", "print the result as JSON").how().parse(arguments)) return;
   require_one_rank("bench expressions");
-  const Setting settings = detail::settings_of(line);
+  const Setting settings = settings_of(line);
   Faults faults;
   Options options("bench expressions", settings, faults);
   const Index small = options.integer("small").within(4, 1 << 22).or_default(384) * 1024;
@@ -163,4 +162,4 @@ void detail::bench_expressions_command(const Arguments& arguments) {
   }
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

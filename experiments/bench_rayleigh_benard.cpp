@@ -9,7 +9,7 @@
 #include "experiments/radiate_columns.hpp"
 #include "experiments/simulation.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -34,7 +34,7 @@ void measure(Options& options, const How& how, Json& report) {
   solver.initialize(*how.device);
   flow.set_initial(solver.state(), Seed{});
 
-  detail::BestTime changed, kept;
+  BestTime changed, kept;
   for (Index pair = 0; pair < pairs; ++pair) {
     const auto step = [&] { solver.advance(control.longest * (pair % 2 == 0 ? 1 : 0.75), control, flow); };
     changed.take(how, step);
@@ -59,7 +59,7 @@ void bench_rayleigh_benard_command(const Arguments& arguments) {
                    "Times a step of convection on 1024 x 256 modes, and what a change of its length adds. --set takes "
                    "steps, and the options of rayleigh_benard.");
   if (!line.flag("json", "print the result as JSON").how().parse(arguments)) return;
-  Setting settings = detail::settings_of(line);
+  Setting settings = settings_of(line);
   for (const auto& [key, value] :
        {std::pair{"x_modes", "1024"}, {"z_modes", "256"}, {"aspect", "4"}, {"longest_step", "0.002"}}) {
     if (settings.find(key) == nullptr) settings.set(key, Setting::scalar(value));
@@ -81,4 +81,4 @@ void bench_rayleigh_benard_command(const Arguments& arguments) {
              1e3 * report["change_seconds"].get<double>());
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -11,11 +11,9 @@
 #include "experiments/simulation.hpp"
 #include "framework/grid/remapping.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
-using detail::BestTime;
-using detail::Mesh;
 using Json = nlohmann::ordered_json;
 
 /// Rough, and in closed form, so that another program can be given the same.
@@ -42,12 +40,11 @@ Json measure(const How& how, const Case& task) {
   const Grid& from = *task.source.grid;
   const Grid& to = *task.target.grid;
   const ValueType type = how.precision == Precision::f32 ? ValueType::f32 : ValueType::f64;
-  detail::Remapping remapping;
+  Remapping remapping;
   BestTime weights;
   for (Index turn = 0; turn < std::min<Index>(task.repeats, 2); ++turn) {
-    weights.take(how, [&] {
-      remapping = {device, task.source, task.target, detail::RemapMethod::conservative, {type, task.rows}};
-    });
+    weights.take(how,
+                 [&] { remapping = {device, task.source, task.target, RemapMethod::conservative, {type, task.rows}}; });
   }
 
   const auto field = [&](ValueType of, Shape shape) {
@@ -64,8 +61,7 @@ Json measure(const How& how, const Case& task) {
   BestTime apply, stream;  // by turns, so that each pushes the other's data out of the caches
   for (Index turn = 0; turn < task.repeats; ++turn) {
     apply.take(how, [&] { remapping.apply(source, target); });
-    stream.take(how,
-                [&] { device.launch({sums}, detail::ReadSixteen{read.view<const float>(), written.view<float>()}); });
+    stream.take(how, [&] { device.launch({sums}, ReadSixteen{read.view<const float>(), written.view<float>()}); });
   }
   const auto streamed = static_cast<double>(read.bytes() + written.bytes());
   const auto moved = static_cast<double>(source.bytes() + target.bytes());
@@ -101,7 +97,7 @@ void bench_remap_command(const Arguments& arguments) {
                    "rows, repeats, and values (to list a remapped pattern in the JSON).");
   if (!line.flag("json", "print the result as JSON").how().parse(arguments)) return;
   require_one_rank("bench remap");
-  const Setting settings = detail::settings_of(line);
+  const Setting settings = settings_of(line);
   Faults faults;
   Options options("bench remap", settings, faults);
   const auto source = static_cast<int>(options.integer("source").within(1, 1800).or_default(720));
@@ -127,8 +123,8 @@ void bench_remap_command(const Arguments& arguments) {
                  {"precision", how.precision_name()},
                  {"threads", how.device->threads()},
                  {"rows", rows}};
-  const Mesh coarse = detail::lat_lon_mesh(2 * target, target, 1);
-  report["lat_lon"] = measure(how, {detail::lat_lon_mesh(2 * source, source, 1), coarse, rows, repeats, shows_values});
+  const Mesh coarse = lat_lon_mesh(2 * target, target, 1);
+  report["lat_lon"] = measure(how, {lat_lon_mesh(2 * source, source, 1), coarse, rows, repeats, shows_values});
   if (elements > 0)
     report["cube"] =
         measure(how, {spectral_element::detail::cubed_sphere_mesh(elements, 1), coarse, rows, repeats, false});
@@ -146,4 +142,4 @@ void bench_remap_command(const Arguments& arguments) {
   }
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

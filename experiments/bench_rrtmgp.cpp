@@ -15,11 +15,10 @@
 #include "framework/error.hpp"
 #include "framework/settings/options.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
-using detail::HostColumns;
-namespace rrtmgp = detail::rrtmgp;
+namespace rrtmgp = rrtmgp;
 
 constexpr double least_cos_zenith = 0.05;
 constexpr Index most_cells = 100'000'000;
@@ -131,7 +130,7 @@ void measure(nlohmann::ordered_json& report, Device& device, const HostColumns& 
     return std::chrono::duration<double>(Clock::now() - start).count();
   };
   const auto loading = Clock::now();
-  const detail::DeviceColumns<Real> columns(device, host, data_folder(), method);
+  const DeviceColumns<Real> columns(device, host, data_folder(), method);
   report["setup_seconds"] = seconds_since(loading);
   columns.solve();  // touches all memory, and builds the graph on a GPU
   device.synchronize();
@@ -167,7 +166,7 @@ void bench_rrtmgp_command(const Arguments& arguments) {
   if (!line.flag("json", "print the result as JSON").how().parse(arguments)) return;
   require_one_rank("bench rrtmgp");
   Faults faults;
-  Options options("bench rrtmgp", detail::settings_of(line), faults);
+  Options options("bench rrtmgp", settings_of(line), faults);
   const auto columns = options.integer("columns").within(1, most_cells).optional();
   const auto layers = options.integer("layers").within(1, rrtmgp::most_layers).or_default(60);
   const auto repeats = options.integer("repeats").within(1, 10'000).or_default(5);
@@ -184,7 +183,7 @@ void bench_rrtmgp_command(const Arguments& arguments) {
 
   HostColumns host;
   if (input) {
-    host = detail::read_rfmip(*input, data_folder());
+    host = read_rfmip(*input, data_folder());
     check_size(columns.value_or(host.columns), host.layers);
     if (columns) resize(host, *columns);
   } else {
@@ -219,4 +218,4 @@ void bench_rrtmgp_command(const Arguments& arguments) {
   }
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -13,11 +13,11 @@
 #include "experiments/commands.hpp"
 #include "experiments/shipped.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using spectral_element::CubedSphere;
+using spectral_element::detail::CubedSphere;
 using spectral_element::detail::HaloRecord;
 
 constexpr double fine_spacing = 25e3;  // [m]
@@ -41,7 +41,7 @@ Timing time_on(const Communicator& ranks, const Simulation& simulation) {
   services.provide(&record);
   Model model(simulation.model.resolved(), builtin_registry(), simulation.how.precision, std::move(services));
   model.start(simulation.how.device);
-  const double seconds = detail::time_steps(model);
+  const double seconds = time_steps(model);
 
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -100,13 +100,13 @@ Json assumptions_of(const CommandLine& line) {
 
 Json halo_model(const CubedSphere& sphere, const Simulation& simulation, const Json& assumptions, double rows) {
   const double value_bytes = simulation.how.precision == Precision::f32 ? 4 : 8;
-  const detail::HaloAssumptions assumed{
-      1e-6 * assumptions["latency_us"].get<double>(), 1e9 * assumptions["bandwidth_gb_per_s"].get<double>(),
-      1e-9 * assumptions["element_level_time_ns"].get<double>() * simulation.model.levels(),
-      rows * spectral_element::nodes * value_bytes};
+  const HaloAssumptions assumed{1e-6 * assumptions["latency_us"].get<double>(),
+                                1e9 * assumptions["bandwidth_gb_per_s"].get<double>(),
+                                1e-9 * assumptions["element_level_time_ns"].get<double>() * simulation.model.levels(),
+                                rows * spectral_element::detail::nodes * value_bytes};
   Json table = Json::array();
   for (int gpus = 1; gpus <= most_gpus; gpus *= 2) {
-    const detail::HaloForecast forecast = detail::forecast_exchange(sphere, gpus, assumed);
+    const HaloForecast forecast = forecast_exchange(sphere, gpus, assumed);
     const double speedup = sphere.elements() * assumed.element_time / forecast.seconds;
     table.push_back({{"gpus", gpus},
                      {"elements", forecast.elements},
@@ -181,7 +181,7 @@ void bench_scaling_command(const Arguments& arguments) {
   }
   experiment.set("resolution", Setting::scalar("200 km"));
   experiment.set("duration", Setting::scalar("2 h"));
-  const Simulation simulation = detail::prepare_benchmark(std::move(experiment), line);
+  const Simulation simulation = prepare_benchmark(std::move(experiment), line);
   const How& how = simulation.how;
   double share = static_cast<double>(simulation.model.wiring().bytes);
   how.ranks.maximum({&share, 1});
@@ -192,9 +192,10 @@ void bench_scaling_command(const Arguments& arguments) {
 
   const auto [all, one] = time_both(simulation, repeats);
   how.ranks.on_first([&, &all = all, &one = one] {
-    const int edge = CubedSphere::elements_per_edge_for(fine_spacing / Planet{}.radius, spectral_element::degree);
-    const detail::PartitionTimes partition = detail::time_partitions(edge, many_ranks);
-    const CubedSphere sphere(edge, spectral_element::degree);
+    const int edge =
+        CubedSphere::elements_per_edge_for(fine_spacing / Planet{}.radius, spectral_element::detail::degree);
+    const PartitionTimes partition = time_partitions(edge, many_ranks);
+    const CubedSphere sphere(edge, spectral_element::detail::degree);
     const Json report = {{"benchmark", "scaling"},
                          {"experiment", name},
                          {"device", how.device->name()},
@@ -222,4 +223,4 @@ void bench_scaling_command(const Arguments& arguments) {
   });
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

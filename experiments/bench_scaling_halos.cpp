@@ -9,9 +9,9 @@
 
 namespace ferrel::detail {
 
-using spectral_element::CubedSphere;
-using spectral_element::Partition;
+using spectral_element::detail::CubedSphere;
 using spectral_element::detail::HaloPlan;
+using spectral_element::detail::Partition;
 
 PartitionTimes time_partitions(int elements_per_edge, int ranks) {
   auto last = std::chrono::steady_clock::now();
@@ -19,7 +19,7 @@ PartitionTimes time_partitions(int elements_per_edge, int ranks) {
     const auto before = std::exchange(last, std::chrono::steady_clock::now());
     return std::chrono::duration<double>(last - before).count();
   };
-  const auto sphere = std::make_shared<const CubedSphere>(elements_per_edge, spectral_element::degree);
+  const auto sphere = std::make_shared<const CubedSphere>(elements_per_edge, spectral_element::detail::degree);
   const double common = lap();
   PartitionTimes times{common, common, common};
   for (int rank = 0; rank < ranks; ++rank) {

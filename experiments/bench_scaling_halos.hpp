@@ -34,6 +34,7 @@ struct HaloForecast {
 /// A rank computes its boundary, and then its interior while its messages go out one after the other:
 ///
 ///     seconds = boundary * element_time + max(interior * element_time, messages * latency + bytes / bandwidth)
-HaloForecast forecast_exchange(const spectral_element::CubedSphere& sphere, int ranks, const HaloAssumptions& assumed);
+HaloForecast forecast_exchange(const spectral_element::detail::CubedSphere& sphere, int ranks,
+                               const HaloAssumptions& assumed);
 
 }  // namespace ferrel::detail

@@ -16,7 +16,7 @@
 #include "framework/error.hpp"
 #include "framework/settings/options.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 using spectral::Sphere;
@@ -127,7 +127,7 @@ void measure(nlohmann::ordered_json& report, const How& how, const Sphere& spher
 void report_transposes(nlohmann::ordered_json& report, const How& how, int repeats, bool as_json) {
   const ValueType type = how.precision == Precision::f32 ? ValueType::f32 : ValueType::f64;
   std::string text;
-  for (const auto& times : detail::measure_transposes(*how.device, how.ranks, type, repeats)) {
+  for (const auto& times : measure_transposes(*how.device, how.ranks, type, repeats)) {
     report["transposes"].push_back({{"case", times.name},
                                     {"bytes", times.bytes},
                                     {"local_seconds", times.local},
@@ -148,7 +148,7 @@ void bench_transforms_command(const Arguments& arguments) {
                    "kind (scalar, wind) and repeats (10). With kind=transposes it times those of a TransposableField.");
   if (!line.flag("json", "print the result as JSON").how().parse(arguments)) return;
   Faults faults;
-  Options options("bench transforms", detail::settings_of(line), faults);
+  Options options("bench transforms", settings_of(line), faults);
   const auto truncation = options.integer("truncation").within(1, Sphere::highest_truncation).or_default(85);
   const auto fields = options.integer("fields").within(1, 100'000).or_default(64);
   const std::string kind = options.choice("kind", {"scalar", "wind", "transposes"}).or_default("scalar");
@@ -190,4 +190,4 @@ void bench_transforms_command(const Arguments& arguments) {
   }
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -16,20 +16,20 @@ namespace ferrel {
 
 Registry builtin_registry() {
   Registry registry;
-  register_data(registry);
-  register_output(registry);
-  register_physics(registry);
-  register_radiation(registry);
-  register_single_column(registry);
-  register_spectral(registry);
-  register_spectral_element(registry);
-  register_surface(registry);
+  detail::register_data(registry);
+  detail::register_output(registry);
+  detail::register_physics(registry);
+  detail::register_radiation(registry);
+  detail::register_single_column(registry);
+  detail::register_spectral(registry);
+  detail::register_spectral_element(registry);
+  detail::register_surface(registry);
   return registry;
 }
 
 Services builtin_services() {
   Services services;
-  services.provide(DataFolder{data_folder()});
+  services.provide(DataFolder{detail::data_folder()});
   services.provide<std::shared_ptr<const DataReader>>(std::make_shared<NetcdfReader>());
   services.provide(detail::initial_file_readers());
   return services;

@@ -11,7 +11,7 @@
 #include "framework/error.hpp"
 #include "framework/settings/faults.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 namespace options = boost::program_options;
 
@@ -129,4 +129,4 @@ std::int64_t CommandLine::count(const std::string& name, std::int64_t fallback, 
   return value;
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace ferrel {
+namespace ferrel::detail {
 
 using Arguments = std::vector<std::string>;
 
@@ -55,4 +55,4 @@ class CommandLine {
   std::map<std::string, std::vector<std::string>> given_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

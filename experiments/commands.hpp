@@ -2,7 +2,7 @@
 
 #include "experiments/command_line.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// The whole program, given the arguments after its name. Returns the exit status: 0 done, 2 bad input, 1 failed.
 /// All ranks of a job call it; it closes the standard output of all but rank 0.
@@ -29,4 +29,4 @@ void bench_checkpoint_command(const Arguments& arguments);
 void bench_coupler_command(const Arguments& arguments);
 void bench_transforms_command(const Arguments& arguments);
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -13,9 +13,9 @@
 #include "io/checkpoint/checkpoint_folder.hpp"
 #include "io/checkpoint/reader.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
-void detail::Discrepancy::add(long double a, long double b, std::int64_t place) {
+void Discrepancy::add(long double a, long double b, std::int64_t place) {
   if (count_++ == 0) place_ = place;
   if (!std::isfinite(a) || !std::isfinite(b)) {
     ++not_finite_;
@@ -30,7 +30,7 @@ void detail::Discrepancy::add(long double a, long double b, std::int64_t place) 
   }
 }
 
-std::string detail::Discrepancy::describe(std::int64_t total, const std::string& unit, const std::string& where) const {
+std::string Discrepancy::describe(std::int64_t total, const std::string& unit, const std::string& where) const {
   const std::string at = where.empty() ? "" : " at " + where;
   std::string text = fmt::format("{} of {} values differ", count_, total);
   if (largest_ > 0) {
@@ -61,30 +61,30 @@ fs::path checkpoint_of(const fs::path& operand) {
                                (operand / "checkpoints").string()));
 }
 
-std::vector<std::string> shared_streams(const detail::CheckpointReader& a, const detail::CheckpointReader& b) {
+std::vector<std::string> shared_streams(const CheckpointReader& a, const CheckpointReader& b) {
   std::vector<std::string> names;
   const Setting* streams = a.header().moment.experiment.find("output");
   if (streams == nullptr) return names;
   for (const Setting& stream : streams->items) {
-    const std::string name = detail::text_at(stream, {"name"});
-    const Setting* twin = detail::find_entry(b.header().moment.experiment, "output", name);
+    const std::string name = text_at(stream, {"name"});
+    const Setting* twin = find_entry(b.header().moment.experiment, "output", name);
     if (twin != nullptr && *twin == stream) names.push_back(name);
   }
   return names;
 }
 
 void compare(const std::string& first, const std::string& second) {
-  const detail::CheckpointReader a(checkpoint_of(first), {});
-  const detail::CheckpointReader b(checkpoint_of(second), {});
+  const CheckpointReader a(checkpoint_of(first), {});
+  const CheckpointReader b(checkpoint_of(second), {});
   a.verify();
   b.verify();
 
-  detail::Comparison result{first, second};
-  detail::compare_states(a, b, result);
+  Comparison result{first, second};
+  compare_states(a, b, result);
   if (is_folder(first) && is_folder(second)) {
     const bool has_branch = RunRecord::holds_branch(first) || RunRecord::holds_branch(second);
-    detail::compare_output(first, second, has_branch ? std::vector<std::string>{} : shared_streams(a, b), result);
-    detail::compare_traces(first, second, result);
+    compare_output(first, second, has_branch ? std::vector<std::string>{} : shared_streams(a, b), result);
+    compare_traces(first, second, result);
   }
   for (const std::string& line : differences(a.header().moment.experiment, b.header().moment.experiment))
     result.notes.push_back("experiment: " + line);
@@ -110,4 +110,4 @@ void compare_command(const Arguments& arguments) {
   program_ranks().on_first([&] { compare(*line.text("A"), *line.text("B")); });
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

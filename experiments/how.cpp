@@ -13,7 +13,7 @@
 #include "framework/parallel/message_path.hpp"
 #include "framework/settings/options.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 constexpr int most_threads = 1024;
@@ -37,17 +37,17 @@ void require_one_rank(const std::string& command) {
 }
 
 std::string gpu_messages_text() {
-  const detail::MessagePath path = detail::message_path();
+  const MessagePath path = message_path();
   return fmt::format("{} ({})", path.direct ? "straight from GPU memory" : "staged in pinned host memory", path.reason);
 }
 
 std::string How::ranks_text() const {
   if (placement.seats.size() <= 1) return "";
   std::set<std::string> nodes;
-  for (const detail::Seat& seat : placement.seats) nodes.insert(seat.node);
+  for (const Seat& seat : placement.seats) nodes.insert(seat.node);
   const std::string on_host = device->kind() == DeviceKind::cpu ? "straight from host memory" : "staged in host memory";
   return fmt::format("{} ranks on {} node{} with {}; messages go {}.", placement.seats.size(), nodes.size(),
-                     nodes.size() == 1 ? "" : "s", detail::mpi_library(),
+                     nodes.size() == 1 ? "" : "s", mpi_library(),
                      device->kind() == DeviceKind::cuda ? gpu_messages_text() : on_host);
 }
 
@@ -71,31 +71,31 @@ How choose_how(const CommandLine& line, Setting* experiment) {
   const std::string precision = options.choice("precision", {"f32", "f64"}).or_default("f32");
   const auto threads = options.integer("threads").within(1, most_threads).or_default(0);
   try {
-    detail::process_tuning();
+    process_tuning();
   } catch (const InputError& error) {
     faults.add("", error.what());
   }
   How how{nullptr, precision == "f32" ? Precision::f32 : Precision::f64, program_ranks(), has_given_precision};
   how.ranks.together([&] { faults.throw_if_any(); });
   try {
-    how.placement = detail::place(how.ranks, device, static_cast<int>(threads));
+    how.placement = place(how.ranks, device, static_cast<int>(threads));
   } catch (const InputError& error) {
     faults.add(options.where("device"), error.what());
     faults.throw_if_any();
   }
   how.device = how.placement.device;
-  if (how.ranks.rank() == 0) detail::keep_for_kernel_report(how.device);
+  if (how.ranks.rank() == 0) keep_for_kernel_report(how.device);
   if (!how.placement.warning.empty()) how.warnings.push_back(how.placement.warning);
 
-  detail::require_agreement(how.ranks, "precision", has_given_precision ? precision : "none given",
-                            "Give them all the same --precision.");
+  require_agreement(how.ranks, "precision", has_given_precision ? precision : "none given",
+                    "Give them all the same --precision.");
   bool direct = false;
-  how.ranks.together([&] { direct = detail::message_path().direct && how.device->kind() == DeviceKind::cuda; });
-  detail::require_agreement(how.ranks, "path for messages", direct ? "direct" : "staged",
-                            "Set FERREL_CUDA_AWARE_MPI for them all.");
+  how.ranks.together([&] { direct = message_path().direct && how.device->kind() == DeviceKind::cuda; });
+  require_agreement(how.ranks, "path for messages", direct ? "direct" : "staged",
+                    "Set FERREL_CUDA_AWARE_MPI for them all.");
   return how;
 }
 
 std::filesystem::path data_folder() { return environment("FERREL_DATA").value_or(FERREL_DATA_FOLDER); }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -9,7 +9,7 @@
 #include "framework/parallel/placement.hpp"
 #include "framework/settings/setting.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Where and in what precision a command computes.
 struct How {
@@ -17,7 +17,7 @@ struct How {
   Precision precision;
   Communicator ranks = {};           ///< All of the job's.
   bool has_given_precision = false;  ///< Or is it only the default?
-  detail::Placement placement = {};
+  Placement placement = {};
   /// For the user, and the same on all ranks.
   std::vector<std::string> warnings = {};
 
@@ -45,4 +45,4 @@ How choose_how(const CommandLine& line, Setting* experiment = nullptr);
 /// The folder of the tables: FERREL_DATA, or else where scripts/setup puts them.
 std::filesystem::path data_folder();
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

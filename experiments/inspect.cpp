@@ -11,7 +11,7 @@
 #include "framework/error.hpp"
 #include "framework/parallel/message_path.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 void print_option(const OptionDescription& option) {
@@ -35,12 +35,12 @@ void print_component(const ComponentType& type, const Registry& registry) {
 
 /// A setting that is wrong is shown and not thrown, since errors send the user here.
 void print_ranks(const CommandLine& line) {
-  fmt::print("MPI:         {}\n", detail::mpi_library());
+  fmt::print("MPI:         {}\n", mpi_library());
   try {
     const How how = choose_how(line);
     fmt::print("messages:    between GPUs, {}\n", gpu_messages_text());
     fmt::print("ranks:       {}\n", how.ranks.size());
-    for (const std::string& seats : detail::seating_lines(how.placement.seats)) fmt::print("  {}\n", seats);
+    for (const std::string& seats : seating_lines(how.placement.seats)) fmt::print("  {}\n", seats);
     for (const std::string& warning : how.warnings) fmt::print("warning: {}\n", warning);
   } catch (const InputError& error) {
     fmt::print("ranks:       {}, on which a run would be refused:\n  {}\n", program_ranks().size(), error.what());
@@ -64,7 +64,7 @@ void check_command(const Arguments& arguments) {
   for (const std::string& warning : simulation.warnings) fmt::print(stderr, "warning: {}\n", warning);
   // The run may be meant for a larger machine.
   if (lack) fmt::print(stderr, "warning: {}\n", *lack);
-  if (line.has("graph")) return fmt::print("{}", detail::wiring_graph(simulation.name, simulation.model.wiring()));
+  if (line.has("graph")) return fmt::print("{}", wiring_graph(simulation.name, simulation.model.wiring()));
   fmt::print("{}\n\n{}\n", wiring_text(simulation.model.wiring()), heading(simulation));
 }
 
@@ -75,7 +75,7 @@ void components_command(const Arguments& arguments) {
 
   Setting no_experiment;
   std::vector<std::string> assignments = line.all("set");
-  const Registry registry = detail::take_plugins(no_experiment, assignments).registry;
+  const Registry registry = take_plugins(no_experiment, assignments).registry;
   if (!assignments.empty())
     throw InputError(fmt::format("--set {}: this command can set only 'plugins'.", assignments.front()));
   if (const auto name = line.text("TYPE")) {
@@ -103,7 +103,7 @@ void info_command(const Arguments& arguments) {
   std::error_code ignored;
   fmt::print("tables:      {}{}\n", data_folder().string(),
              std::filesystem::is_directory(data_folder(), ignored) ? "" : " (missing: run scripts/setup)");
-  fmt::print("tuning:      {}\n", to_string(detail::process_tuning()));
+  fmt::print("tuning:      {}\n", to_string(process_tuning()));
   fmt::print("experiments: {}\ndevices:\n", fmt::join(shipped_experiments(), ", "));
   // Opening a GPU takes some of its memory, so the ranks that print nothing open only their own.
   for (const std::string& name : program_ranks().rank() == 0 ? Device::available() : std::vector<std::string>{}) {
@@ -113,4 +113,4 @@ void info_command(const Arguments& arguments) {
   print_ranks(line);
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

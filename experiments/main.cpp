@@ -1,3 +1,3 @@
 #include "experiments/commands.hpp"
 
-int main(int count, char** words) { return ferrel::run_program({words + 1, words + count}); }
+int main(int count, char** words) { return ferrel::detail::run_program({words + 1, words + count}); }

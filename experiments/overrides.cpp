@@ -10,7 +10,7 @@
 #include "framework/component/supplier.hpp"
 #include "io/experiment_file.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 constexpr std::size_t longest_path = 16;
@@ -49,7 +49,7 @@ Setting& find_listed(Setting& experiment, const std::string& wanted, const Regis
     if (list == nullptr) continue;
     for (Setting& entry : list->items) {
       const ComponentType* type = registry.find(text_of(entry, "type"));
-      names.push_back(entry.find("name") == nullptr && type != nullptr ? detail::default_name(*type, entry)
+      names.push_back(entry.find("name") == nullptr && type != nullptr ? default_name(*type, entry)
                                                                        : text_of(entry, "name"));
       if (names.back() == wanted) return entry;
       if (text_of(entry, "type") == wanted) of_type.push_back(&entry);
@@ -89,7 +89,7 @@ void apply(Setting& experiment, const std::string& assignment, const Registry& r
   Setting value = text.find_first_of("[{\"'") == 0 ? parse_yaml(text, "the value") : Setting::scalar(text);
   mark(value, "--set " + assignment);
 
-  const bool is_schedule = path[0] == "checkpoint" && detail::find_entry(experiment, "output", path[0]) == nullptr;
+  const bool is_schedule = path[0] == "checkpoint" && find_entry(experiment, "output", path[0]) == nullptr;
   const bool is_listed = path.size() > 1 && !is_schedule && std::ranges::count(maps_at_top, path[0]) == 0;
   Setting* parent = is_listed ? &find_listed(experiment, path[0], registry) : &experiment;
   for (std::size_t i = is_listed ? 1 : 0; i + 1 < path.size(); ++i) {
@@ -115,4 +115,4 @@ void apply_overrides(Setting& experiment, const std::vector<std::string>& assign
   }
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

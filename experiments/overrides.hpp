@@ -7,8 +7,10 @@
 #include "framework/settings/setting.hpp"
 
 namespace ferrel {
-
 class Registry;
+}
+
+namespace ferrel::detail {
 
 /// Applies each KEY=VALUE of --set in turn. KEY is a dotted path that starts at a top-level key or at the name of a
 /// component or an output stream. VALUE is plain text, or YAML if it starts with a bracket or a quote.
@@ -16,4 +18,4 @@ class Registry;
 void apply_overrides(Setting& experiment, const std::vector<std::string>& assignments, const Registry& registry,
                      Faults& faults);
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -17,7 +17,7 @@
 #include "framework/parallel/ending.hpp"
 #include "framework/settings/faults.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 struct Command {
@@ -31,15 +31,15 @@ constexpr std::array commands{
     Command{"run", "EXPERIMENT", "run a YAML file, or an experiment that `info` lists", run_command},
     Command{"check", "EXPERIMENT", "show its wiring, lags and memory; run nothing", check_command},
     Command{"compare", "A B", "tell whether two runs or checkpoints are identical", compare_command},
-    Command{"verify", "TYPE", "test a type of component: restarts, ranks, devices, its role", detail::verify_command},
+    Command{"verify", "TYPE", "test a type of component: restarts, ranks, devices, its role", verify_command},
     Command{"radiate", "IN.nc OUT.nc", "radiation alone, on the columns of a file", radiate_command},
-    Command{"qflux", "RUN OUT.nc", "derive a slab ocean's q-flux from a run of earth", detail::qflux_command},
+    Command{"qflux", "RUN OUT.nc", "derive a slab ocean's q-flux from a run of earth", qflux_command},
     Command{"bench aquaplanet", "", "time the whole moist model", bench_aquaplanet_command},
     Command{"bench checkpoint", "", "time writing and reading a checkpoint", bench_checkpoint_command},
     Command{"bench coupler", "", "time the coupler, and radiation at half resolution", bench_coupler_command},
     Command{"bench dynamics", "", "time the dynamical core", bench_dynamics_command},
-    Command{"bench machine", "", "measure the rates that bound the other benchmarks", detail::bench_machine_command},
-    Command{"bench expressions", "", "time field expressions beside kernels", detail::bench_expressions_command},
+    Command{"bench machine", "", "measure the rates that bound the other benchmarks", bench_machine_command},
+    Command{"bench expressions", "", "time field expressions beside kernels", bench_expressions_command},
     Command{"bench rayleigh-benard", "", "time a step of convection in a box", bench_rayleigh_benard_command},
     Command{"bench remap", "", "time conservative remapping and its weights", bench_remap_command},
     Command{"bench rrtmgp", "", "time the radiation", bench_rrtmgp_command},
@@ -62,8 +62,9 @@ std::string usage() {
 
 /// Kernels are the only code that uses newer instructions, so any CPU gets this far.
 void require_instruction_set() {
-#if defined(__x86_64__) && !defined(__clang__)
-  if (std::string_view(FERREL_CPU) == "x86-64-v3" && __builtin_cpu_supports("x86-64-v3") == 0) {
+#ifdef __x86_64__
+  const bool has_v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  if (std::string_view(FERREL_CPU) == "x86-64-v3" && !has_v3) {
     throw RunError("this build needs a CPU with x86-64-v3 (AVX2 and FMA). Build again with -DFERREL_CPU=native.");
   }
 #endif
@@ -116,11 +117,11 @@ int conclude(const Communicator& spare, Outcome outcome) {
   const std::string here = fmt::format(" on rank {}", spare.rank());
   // The others may be waiting for a rank that failed. Lower ranks give up first, so that few speak.
   const auto patience = 3000ms + 2000ms * spare.rank() / spare.size();
-  const bool have_all_ended = detail::all_arrive(spare, outcome.status == 0 ? std::nullopt : std::optional(patience));
+  const bool have_all_ended = all_arrive(spare, outcome.status == 0 ? std::nullopt : std::optional(patience));
   outcome.cause = nullptr;
   if (!have_all_ended) {
     report(outcome, here);
-    detail::end_job(outcome.status);
+    end_job(outcome.status);
   }
   const std::vector<std::string> statuses = spare.all_gather(std::to_string(outcome.status));
   const auto failed = std::ranges::find_if(statuses, [](const std::string& status) { return status != "0"; });
@@ -132,7 +133,7 @@ int conclude(const Communicator& spare, Outcome outcome) {
 
 }  // namespace
 
-int detail::exit_status_of(const std::function<void()>& work) {
+int exit_status_of(const std::function<void()>& work) {
   Communicator spare;
   Outcome outcome = attempt([&] {
     spare = program_ranks().split(0);
@@ -148,7 +149,7 @@ int detail::exit_status_of(const std::function<void()>& work) {
 }
 
 int run_program(const Arguments& arguments) {
-  return detail::exit_status_of([&] { dispatch(arguments); });
+  return exit_status_of([&] { dispatch(arguments); });
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -7,14 +7,14 @@
 #include <cmath>
 #include <cstdio>
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 constexpr const char* clear_line = "\r\033[K";
 
 }  // namespace
 
-std::string detail::speed_text(Duration simulated, double wall_seconds, bool is_box) {
+std::string speed_text(Duration simulated, double wall_seconds, bool is_box) {
   if (!is_box) return fmt::format("{:.1f} SYPD", sypd(simulated, wall_seconds));
   return fmt::format("{:.3g} units of time a second", seconds(simulated) / wall_seconds);
 }
@@ -52,7 +52,7 @@ void Progress::update(const Clock& clock, bool is_box) {
   const double seconds_left = now * static_cast<double>(total_steps_ - clock.steps()) / static_cast<double>(taken);
   const std::string time = is_box ? fmt::format("t = {}", seconds(clock.elapsed())) : to_string(clock.date());
   const std::string line = fmt::format("{}  {:3.0f}%  {}  {} left", time, std::floor(100 * done),
-                                       detail::speed_text(taken * clock.step(), now, is_box), rough_time(seconds_left));
+                                       speed_text(taken * clock.step(), now, is_box), rough_time(seconds_left));
   std::fprintf(stderr, "%s%s%s", on_terminal_ ? clear_line : "", line.c_str(), on_terminal_ ? "" : "\n");
   next_line_ = now + 0.25;
   if (is_log_due) {
@@ -61,4 +61,4 @@ void Progress::update(const Clock& clock, bool is_box) {
   }
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -7,15 +7,13 @@
 #include "experiments/run_record.hpp"
 #include "framework/time/clock.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Simulated years of 365 days for each day of wall-clock time.
 constexpr double sypd(Duration simulated, double wall_seconds) { return seconds(simulated) / 365 / wall_seconds; }
 
-namespace detail {
 /// In SYPD, or for a box in its units of time.
 std::string speed_text(Duration simulated, double wall_seconds, bool is_box);
-}  // namespace detail
 
 /// "45 s", "12 min 5 s" or "3 h 20 min".
 std::string rough_time(double wall_seconds);
@@ -43,4 +41,4 @@ class Progress {
   double next_log_ = 5;      // s
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

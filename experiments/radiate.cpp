@@ -12,12 +12,12 @@
 #include "experiments/radiate_output.hpp"
 #include "framework/error.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
-using namespace detail::radiate;
+using namespace radiate;
 namespace fs = std::filesystem;
-namespace rrtmgp = detail::rrtmgp;
+namespace rrtmgp = rrtmgp;
 
 /// All that the file and the flags ask for.
 struct Job {
@@ -65,7 +65,7 @@ void read_method(Options& options, Job& job) {
   refuse_unless(!job.sources.clouds || job.sources.has("ice_water"), {"ice_roughness"}, "ice_water");
 }
 
-Job plan(const detail::NetcdfSlabs& file, const Setting& settings) {
+Job plan(const NetcdfSlabs& file, const Setting& settings) {
   Faults faults;
   Options options("radiate", settings, faults);
   const bool is_reduced = options.choice("tables", {"full", "reduced"}).or_default("full") == "reduced";
@@ -174,7 +174,7 @@ void add_results(Output& output, const RadiationSolver<Real>& solver, const Job&
 
 /// Returns the number of values that were clamped.
 template <class Real>
-Index solve_chunks(const detail::NetcdfSlabs& file, Job& job, Device& device, Output& output) {
+Index solve_chunks(const NetcdfSlabs& file, Job& job, Device& device, Output& output) {
   RadiationSolver<Real> solver(device, job.rules.options, NetcdfReader(), data_folder());
   if (job.sources.aerosols)
     job.rules.aerosol_bins =
@@ -210,13 +210,13 @@ void radiate_command(const Arguments& arguments) {
                    "inputs that the file lacks; see docs/radiate.md.");
   if (!line.positional("IN.nc").positional("OUT.nc").how().parse(arguments)) return;
   require_one_rank("radiate");
-  const Setting settings = detail::settings_of(line);
+  const Setting settings = settings_of(line);
   const How how = choose_how(line);
   for (const std::string& warning : how.warnings) fmt::print(stderr, "warning: {}\n", warning);
   const fs::path input_path = line.text("IN.nc").value_or(""), output_path = line.text("OUT.nc").value_or("");
-  detail::check_output_path(input_path, output_path);
+  check_output_path(input_path, output_path);
 
-  const auto file = detail::NetcdfSlabs::open(input_path);
+  const auto file = NetcdfSlabs::open(input_path);
   Job job = plan(*file, settings);
   for (const std::string& note : job.sources.notes) fmt::print(stderr, "note: {}\n", note);
   const bool single_precision = how.precision == Precision::f32;
@@ -237,4 +237,4 @@ void radiate_command(const Arguments& arguments) {
              job.sources.grid.layer.size, output_path.string(), how.precision_name(), how.device->name());
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

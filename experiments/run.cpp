@@ -19,12 +19,10 @@
 #include "io/checkpoint/checkpoint_folder.hpp"
 #include "io/output/intervals.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 namespace fs = std::filesystem;
-using detail::HashLog;
-using detail::Interruptions;
 using Request = Interruptions::Request;
 
 bool lies_in(const fs::path& file, const fs::path& folder) {
@@ -43,7 +41,7 @@ class Run {
   }
 
   void go() {
-    detail::Groups& groups = *simulation_.groups;
+    Groups& groups = *simulation_.groups;
     if (simulation_.lodging)
       return serve(groups, *simulation_.lodging, [] { return static_cast<int>(Interruptions::take_signal()); });
     try {
@@ -97,7 +95,7 @@ class Run {
   }
 
   void spare_initial_file() const {
-    const std::string file = detail::text_at(simulation_.model.resolved(), {"initial", "file"});
+    const std::string file = text_at(simulation_.model.resolved(), {"initial", "file"});
     ranks_.on_first([&] {
       if (file.empty() || !lies_in(file, folder_ / "checkpoints")) return;
       throw InputError(fmt::format(
@@ -127,7 +125,7 @@ class Run {
 
   /// It changes nothing until all is known to fit.
   void find_where_to_resume() {
-    earlier_ = detail::EarlierRun(*record_);
+    earlier_ = EarlierRun(*record_);
     if (auto newest = CheckpointFolder(record_->checkpoints(), ranks_).newest(log())) {
       take(std::move(newest));
       std::ranges::copy(earlier_.control_differences(simulation_.pinned()), std::back_inserter(branch_.differences));
@@ -160,7 +158,7 @@ class Run {
       record_->log("warning: " + warning);
     }
     say(heading(simulation_));
-    record_->log("tuning: " + to_string(detail::process_tuning()));
+    record_->log("tuning: " + to_string(process_tuning()));
     record_->log("wiring\n" + wiring_text(model.wiring()));
     if (source_) {
       say(restart_text(simulation_, *source_, branch_));
@@ -185,7 +183,7 @@ class Run {
   bool is_checkpoint_due() const {
     const Clock& clock = simulation_.model.clock();
     const std::optional<Period>& every = simulation_.controls.checkpoint_every;
-    return every && detail::Intervals(clock, *every).around(clock.elapsed() - clock.step()).end <= clock.elapsed();
+    return every && Intervals(clock, *every).around(clock.elapsed() - clock.step()).end <= clock.elapsed();
   }
 
   void save() {
@@ -275,7 +273,7 @@ class Run {
   Simulation simulation_;
   fs::path folder_;
   std::unique_ptr<Checkpoint> source_;
-  detail::EarlierRun earlier_;
+  EarlierRun earlier_;
   BranchReport branch_;
   std::string last_checkpoint_;
   bool continues_ = false;  // from a checkpoint of the same folder
@@ -318,4 +316,4 @@ void run_command(const Arguments& arguments) {
   }
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

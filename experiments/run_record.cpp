@@ -14,7 +14,7 @@
 #include "io/checkpoint/checkpoint_folder.hpp"
 #include "io/experiment_file.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -37,7 +37,7 @@ std::vector<std::string> stream_names(const fs::path& experiment_file) {
 
 }  // namespace
 
-bool detail::is_written_by(const fs::path& file, const std::string& stream) {
+bool is_written_by(const fs::path& file, const std::string& stream) {
   const std::string stem = file.stem().string();
   if (file.extension() != ".nc") return false;
   const bool is_dated = stem.starts_with(stream + "_") && std::ranges::count(stem.substr(stream.size()), '-') >= 2 &&
@@ -92,7 +92,7 @@ std::vector<fs::path> RunRecord::results() const {
   if (fs::exists(path_ / "summary.json")) found.push_back(path_ / "summary.json");
   for (const std::string& stream : stream_names(path_ / "experiment.yaml")) {
     for (const fs::path& file : fs::directory_iterator(path_)) {
-      if (detail::is_written_by(file, stream)) found.push_back(file);
+      if (is_written_by(file, stream)) found.push_back(file);
     }
   }
   return found;
@@ -104,7 +104,7 @@ void RunRecord::remove_results() const {
   CheckpointFolder(checkpoints(), {}).clear();
   for (const fs::path& file : files) fs::remove(file);
   fs::remove_all(path_ / "segments");
-  fs::remove(path_ / detail::HashLog::name);
+  fs::remove(path_ / HashLog::name);
 }
 
 void RunRecord::begin_again() const {
@@ -165,4 +165,4 @@ void RunRecord::discard() {
     fs::remove(file, ignored);
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

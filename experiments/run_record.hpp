@@ -13,12 +13,10 @@ namespace spdlog {
 class logger;
 }
 
-namespace ferrel {
+namespace ferrel::detail {
 
-namespace detail {
 /// A stream writes NAME.nc or, when it is split, NAME_DATE.nc.
 bool is_written_by(const std::filesystem::path& file, const std::string& stream);
-}  // namespace detail
 
 /// The folder of one run, which no other run can take while this object lives. Rank 0 does the work, and all ranks
 /// learn of its errors.
@@ -72,4 +70,4 @@ class RunRecord {
   std::shared_ptr<spdlog::logger> log_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

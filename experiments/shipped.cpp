@@ -9,7 +9,7 @@
 #include "framework/settings/faults.hpp"
 #include "io/experiment_file.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 const std::map<std::string, std::string_view>& shipped_texts() {
@@ -52,4 +52,4 @@ Setting load_experiment(const std::string& path_or_name) {
   return experiment;
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

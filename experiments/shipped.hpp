@@ -5,7 +5,7 @@
 
 #include "framework/settings/setting.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// The experiments of experiments/yaml, which are part of the program.
 std::vector<std::string> shipped_experiments();
@@ -16,4 +16,4 @@ Setting load_experiment(const std::string& path_or_name);
 /// A shipped experiment, whatever files there are.
 Setting shipped_experiment(const std::string& name);
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -7,7 +7,7 @@
 #include "experiments/plugins.hpp"
 #include "framework/device/device.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 std::string name_of(const Setting& experiment, Faults& faults) {
@@ -27,13 +27,13 @@ std::string name_of(const Setting& experiment, Faults& faults) {
 
 Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTrace trace, OwnRanks own_ranks) {
   std::vector<std::string> assignments = line.all("set");
-  const detail::Plugins plugins = detail::take_plugins(experiment, assignments);
+  const Plugins plugins = take_plugins(experiment, assignments);
   const Registry& registry = plugins.registry;
   Faults faults;
   apply_overrides(experiment, assignments, registry, faults);
   if (const auto duration = line.text("duration")) experiment.set("duration", Setting::scalar(*duration, "--duration"));
   const std::string name = name_of(experiment, faults);
-  detail::RunControls controls = detail::take_run_controls(experiment, faults);
+  RunControls controls = take_run_controls(experiment, faults);
 
   // Each stage runs even if one before it failed, so that the user sees every fault at once.
   How how{nullptr, Precision::f32};
@@ -44,9 +44,9 @@ Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTra
   }
   Services services = builtin_services();
   const Communicator job = how.ranks;
-  std::shared_ptr<detail::Groups> groups;
+  std::shared_ptr<Groups> groups;
   if (own_ranks == OwnRanks::given) {
-    groups = std::make_shared<detail::Groups>(experiment, job);
+    groups = std::make_shared<Groups>(experiment, job);
     services.provide(groups);
     how.ranks = groups->own();
   }
@@ -55,7 +55,7 @@ Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTra
   services.provide(how.ranks);
   if (how.device) services.provide(how.device->kind());
   if (controls.trace_hashes && trace.note) services.provide(std::move(trace));
-  std::optional<detail::Lodging> lodging;
+  std::optional<Lodging> lodging;
   if (groups && groups->guest()) lodging = {experiment, registry, services, how.device, how.free_bytes()};
   std::optional<Model> model;
   try {
@@ -117,4 +117,4 @@ std::string in_bytes(std::size_t bytes) {
   return megabytes < 1000 ? fmt::format("{:.1f} MB", megabytes) : fmt::format("{:.2f} GB", megabytes / 1000);
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -10,7 +10,7 @@
 #include "experiments/how.hpp"
 #include "experiments/run_controls.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// An experiment with the command line applied, wired and ready to start.
 struct Simulation {
@@ -18,12 +18,12 @@ struct Simulation {
   How how;
   Model model;
   std::vector<std::string> warnings;
-  detail::RunControls controls;
+  RunControls controls;
   std::int64_t first_step = 0;  ///< At which this run took over.
   double checkpoint_seconds = 0;
   /// Null unless the command acts on `ranks`. Then `how.ranks` are those of this rank's group.
-  std::shared_ptr<detail::Groups> groups;
-  std::optional<detail::Lodging> lodging;  ///< On the ranks of a component's own, where the model is never started.
+  std::shared_ptr<Groups> groups;
+  std::optional<Lodging> lodging;  ///< On the ranks of a component's own, where the model is never started.
 
   int job_size() const { return groups ? groups->job_size() : how.ranks.size(); }
   /// Changes the precision before the start, unless the user has chosen one.
@@ -49,4 +49,4 @@ std::filesystem::path run_folder_of(const CommandLine& line, const std::string& 
 /// "12.3 MB"
 std::string in_bytes(std::size_t bytes);
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -10,7 +10,7 @@
 #include "framework/component/box_core.hpp"
 #include "framework/device/device.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -116,9 +116,9 @@ Provenance provenance_of(const Simulation& simulation) {
 std::string timing_text(const Simulation& simulation, double wall_seconds) {
   const Model& model = simulation.model;
   const std::int64_t taken = model.clock().steps() - simulation.first_step;
-  std::string text = fmt::format("{} in {:.2f} s: {}; state hash {:016x}", counted(taken, "step"), wall_seconds,
-                                 detail::speed_text(taken * model.clock().step(), wall_seconds, model.box() != nullptr),
-                                 model.state_hash());
+  std::string text =
+      fmt::format("{} in {:.2f} s: {}; state hash {:016x}", counted(taken, "step"), wall_seconds,
+                  speed_text(taken * model.clock().step(), wall_seconds, model.box() != nullptr), model.state_hash());
   for (const Timer& timer : timers_of(simulation)) {
     text += fmt::format("\n  {:20} {:8.2f} s{:5.0f}%", timer.name, timer.seconds, 100 * timer.seconds / wall_seconds);
   }
@@ -163,4 +163,4 @@ std::string summary_json(const Simulation& simulation, double wall_seconds) {
   return summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

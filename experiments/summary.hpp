@@ -5,7 +5,7 @@
 #include "experiments/simulation.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// A line each: the grid and the step; the device, precision and memory; the ranks, if there are several.
 std::string heading(const Simulation& simulation);
@@ -21,4 +21,4 @@ Provenance provenance_of(const Simulation& simulation);
 std::string timing_text(const Simulation& simulation, double wall_seconds);
 std::string summary_json(const Simulation& simulation, double wall_seconds);
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -231,7 +231,7 @@ void verify(const Arguments& arguments, const Registry* own_registry, const Serv
 }  // namespace
 }  // namespace detail::verify
 
-int verify_program(const Arguments& arguments, const Registry& registry, const Services& services) {
+int verify_program(const std::vector<std::string>& arguments, const Registry& registry, const Services& services) {
   return detail::exit_status_of([&] { detail::verify::verify(arguments, &registry, services); });
 }
 

@@ -29,7 +29,7 @@ constexpr std::size_t most_depth = 32;
 /// Builds settings from the parser's events. A YAML::Node would hide repeated keys and could hold cycles.
 class Builder final : public YAML::EventHandler {
  public:
-  Builder(std::string_view source, Faults& faults) : source_(source), faults_(faults) {}
+  Builder(std::string_view source, detail::Faults& faults) : source_(source), faults_(faults) {}
 
   Setting take_document() { return std::move(document_); }
   std::string where(const YAML::Mark& mark) const { return fmt::format("{}:{}", source_, std::max(mark.line, 0) + 1); }
@@ -152,7 +152,7 @@ class Builder final : public YAML::EventHandler {
   }
 
   std::string_view source_;
-  Faults& faults_;
+  detail::Faults& faults_;
   Setting document_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Setting> anchors_;
@@ -164,7 +164,7 @@ class Builder final : public YAML::EventHandler {
 /// YAML forbids indenting with tabs, but yaml-cpp reads some such lines at the wrong depth and says nothing.
 /// A no-break space, which comes with text copied from a page, looks like a space and is a letter; a code fence comes
 /// the same way.
-void find_stray_marks(std::string_view text, std::string_view source, Faults& faults) {
+void find_stray_marks(std::string_view text, std::string_view source, detail::Faults& faults) {
   std::istringstream lines{std::string(text)};
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
@@ -209,7 +209,7 @@ Setting parse_yaml(std::string_view text, std::string_view source) {
     const std::size_t next = text.find_first_not_of('\0', i + 1);  // UTF-16 has a zero byte between the two.
     if (next == std::string_view::npos || text[next] != '\n') lines[i] = '\n';
   }
-  Faults faults;
+  detail::Faults faults;
   find_stray_marks(lines, source, faults);
   faults.throw_if_any();
 

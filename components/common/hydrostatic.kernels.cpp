@@ -2,7 +2,7 @@
 
 #include "framework/device/kernel.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 template <class Real>
 template <class Lanes>
@@ -34,11 +34,11 @@ FERREL_FUNCTION void Hydrostatic<Real>::operator()(Lanes at) const {
 
 template <class Real>
 template <class Lanes>
-FERREL_FUNCTION void detail::LayerMass<Real>::operator()(Lanes at) const {
+FERREL_FUNCTION void LayerMass<Real>::operator()(Lanes at) const {
   at.store(mass, at.row(), Layers<Real, Lanes>{at, vertical}.thickness(at.row(), at.load(surface_anomaly)) / gravity);
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail
 
-FERREL_KERNEL(ferrel::Hydrostatic);
+FERREL_KERNEL(ferrel::detail::Hydrostatic);
 FERREL_KERNEL(ferrel::detail::LayerMass);

@@ -4,7 +4,7 @@
 #include "components/common/vertical.hpp"
 #include "framework/device/shapes.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Pressures and heights of a column in hydrostatic balance. A layer's pressure is the mean of its faces'.
 template <class Real>
@@ -20,8 +20,6 @@ struct Hydrostatic {
   FERREL_FUNCTION void operator()(Lanes at) const;
 };
 
-namespace detail {
-
 /// The dry air's mass in each layer [kg m-2].
 template <class Real>
 struct LayerMass {
@@ -36,5 +34,4 @@ struct LayerMass {
   FERREL_FUNCTION void operator()(Lanes at) const;
 };
 
-}  // namespace detail
-}  // namespace ferrel
+}  // namespace ferrel::detail

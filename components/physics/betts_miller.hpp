@@ -6,7 +6,7 @@
 #include "components/physics/moist_air.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// The simplified Betts-Miller scheme (Frierson 2007). Up to a surface parcel's level of neutral buoyancy, temperature
 /// relaxes towards the parcel's, shifted so that energy is kept, and vapour towards a fixed relative humidity at the
@@ -25,25 +25,24 @@ class BettsMiller final : public Component {
   }
 
   void run(const Step& step) override {
-    step.device().launch(step.columns(),
-                         detail::Convect<Real>{.air = air_.views(),
-                                               .height = height_,
-                                               .reference_temperature = reference_temperature_,
-                                               .reference_vapor = reference_vapor_,
-                                               .convective_rain = rain_,
-                                               .relative_humidity = Real(relative_humidity_),
-                                               .relaxed = Real(-std::expm1(-step.seconds() / timescale_)),
-                                               .seconds = Real(step.seconds())});
+    step.device().launch(step.columns(), Convect<Real>{.air = air_.views(),
+                                                       .height = height_,
+                                                       .reference_temperature = reference_temperature_,
+                                                       .reference_vapor = reference_vapor_,
+                                                       .convective_rain = rain_,
+                                                       .relative_humidity = Real(relative_humidity_),
+                                                       .relaxed = Real(-std::expm1(-step.seconds() / timescale_)),
+                                                       .seconds = Real(step.seconds())});
   }
 
  private:
   double timescale_ = 0;
   double relative_humidity_ = 0;
-  detail::MoistAirFields<Real> air_;
+  MoistAirFields<Real> air_;
   Field<const Real> height_;
   Field<Real> rain_;
   Field<Real> reference_temperature_;
   Field<Real> reference_vapor_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -5,7 +5,7 @@
 #include "components/physics/boundary_layer.kernels.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Bulk fluxes from the surface, and diffusion up to where the bulk Richardson number reaches 1 (Frierson, Held
 /// and Zurita-Gotor 2006). Both are one implicit step, stable at any length. Friction heats the air.
@@ -49,36 +49,35 @@ class BoundaryLayer final : public Component {
 
     exchange_ = d.scratch<Real>("exchange", Levels::centres);
     elimination_ =
-        d.scratch<Real>("elimination", {(detail::Mix<Real>::quantities + 1) * Index{d.levels()}, d.grid().columns()});
+        d.scratch<Real>("elimination", {(Mix<Real>::quantities + 1) * Index{d.levels()}, d.grid().columns()});
   }
 
   void run(const Step& step) override {
-    const detail::SurfaceAir<Real> air{thermodynamics_,
-                                       temperature_,
-                                       vapor_,
-                                       eastward_wind_,
-                                       northward_wind_,
-                                       dry_mass_,
-                                       height_,
-                                       face_height_,
-                                       surface_pressure_,
-                                       surface_temperature_,
-                                       roughness_by_column_,
-                                       wetness_,
-                                       Real(roughness_)};
-    step.device().launch(step.columns(),
-                         detail::FindExchange<Real>{air, exchange_, depth_, heat_transfer_, Real(gustiness_)});
-    step.device().launch(step.columns(), detail::Mix<Real>{.air = air,
-                                                           .exchange = exchange_,
-                                                           .elimination = elimination_,
-                                                           .evaporation = evaporation_,
-                                                           .latent_heat_flux = latent_heat_flux_,
-                                                           .sensible_heat_flux = sensible_heat_flux_,
-                                                           .surface_heating = surface_heating_,
-                                                           .eastward_stress = eastward_stress_,
-                                                           .northward_stress = northward_stress_,
-                                                           .screen_temperature = screen_temperature_,
-                                                           .seconds = Real(step.seconds())});
+    const SurfaceAir<Real> air{thermodynamics_,
+                               temperature_,
+                               vapor_,
+                               eastward_wind_,
+                               northward_wind_,
+                               dry_mass_,
+                               height_,
+                               face_height_,
+                               surface_pressure_,
+                               surface_temperature_,
+                               roughness_by_column_,
+                               wetness_,
+                               Real(roughness_)};
+    step.device().launch(step.columns(), FindExchange<Real>{air, exchange_, depth_, heat_transfer_, Real(gustiness_)});
+    step.device().launch(step.columns(), Mix<Real>{.air = air,
+                                                   .exchange = exchange_,
+                                                   .elimination = elimination_,
+                                                   .evaporation = evaporation_,
+                                                   .latent_heat_flux = latent_heat_flux_,
+                                                   .sensible_heat_flux = sensible_heat_flux_,
+                                                   .surface_heating = surface_heating_,
+                                                   .eastward_stress = eastward_stress_,
+                                                   .northward_stress = northward_stress_,
+                                                   .screen_temperature = screen_temperature_,
+                                                   .seconds = Real(step.seconds())});
   }
 
  private:
@@ -93,4 +92,4 @@ class BoundaryLayer final : public Component {
   Field<Real> exchange_, elimination_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

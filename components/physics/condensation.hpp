@@ -4,7 +4,7 @@
 #include "components/physics/moist_air.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Brings supersaturated air to saturation over liquid water, and rains the excess out without re-evaporation.
 template <class Real>
@@ -13,11 +13,11 @@ class Condensation final : public Component {
   void declare(Declarations& d) override { air_.declare(d); }
 
   void run(const Step& step) override {
-    step.device().launch(step.columns(), detail::Condense<Real>{air_.views(), Real(step.seconds())});
+    step.device().launch(step.columns(), Condense<Real>{air_.views(), Real(step.seconds())});
   }
 
  private:
-  detail::MoistAirFields<Real> air_;
+  MoistAirFields<Real> air_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

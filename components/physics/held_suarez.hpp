@@ -6,7 +6,7 @@
 #include "components/physics/held_suarez.kernels.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// The forcing of Held and Suarez (1994), with sigma = p / p_s and b = max(0, (sigma - 0.7) / 0.3):
 ///
@@ -67,9 +67,9 @@ class HeldSuarez final : public Component {
   }
 
  private:
-  detail::RelaxHeldSuarez<Real> kernel_{};  ///< Its parameters only
+  RelaxHeldSuarez<Real> kernel_{};  ///< Its parameters only
   Field<Real> temperature_, eastward_wind_, northward_wind_, energy_gain_;
   Field<const Real> vapor_, dry_mass_, pressure_, surface_pressure_, cos_squared_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

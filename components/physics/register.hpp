@@ -1,9 +1,11 @@
 #pragma once
 
 namespace ferrel {
-
 class Registry;
+}
+
+namespace ferrel::detail {
 
 void register_physics(Registry& registry);
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

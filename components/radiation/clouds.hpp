@@ -4,7 +4,7 @@
 #include "components/radiation/clouds.kernels.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Clouds for radiation alone, after the large-scale part of SimCloud (Liu et al. 2021). Where the relative humidity H
 /// exceeds H_c, they cover (Sundqvist et al. 1989)
@@ -58,16 +58,16 @@ class DiagnosticClouds final : public Component {
   void cold_start(const Step& step) override { run(step); }
 
   void run(const Step& step) override {
-    step.device().launch(step.columns(), detail::DiagnoseClouds<Real>{
-                                             Thermodynamics<Real>::of(step.service<Planet>()), scheme_, temperature_,
-                                             vapor_, pressure_, surface_pressure_, fraction_, liquid_, ice_, cover_});
+    step.device().launch(step.columns(),
+                         DiagnoseClouds<Real>{Thermodynamics<Real>::of(step.service<Planet>()), scheme_, temperature_,
+                                              vapor_, pressure_, surface_pressure_, fraction_, liquid_, ice_, cover_});
   }
 
  private:
-  detail::CloudScheme<Real> scheme_{};
+  CloudScheme<Real> scheme_{};
   double liquid_size_ = 0, ice_size_ = 0;  ///< [m]
   Field<const Real> temperature_, vapor_, pressure_, surface_pressure_;
   Field<Real> cover_, fraction_, liquid_, ice_, liquid_radius_, ice_radius_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

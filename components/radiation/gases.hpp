@@ -11,7 +11,7 @@
 #include "components/radiation/gases.kernels.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Well-mixed gases, and the analytic ozone of RCEMIP (Wing et al. 2018), whose gases are also the defaults.
 template <class Real>
@@ -55,8 +55,8 @@ class Gases final : public Component {
 
   void run(const Step& step) override {
     step.device().launch(step.columns(step.levels()),
-                         detail::OzoneProfile<Real>{pressure_, ozone_, Real(peak_), Real(peak_pressure_), lower_peak_,
-                                                    Real(0.05 * step.service<Planet>().surface_pressure)});
+                         OzoneProfile<Real>{pressure_, ozone_, Real(peak_), Real(peak_pressure_), lower_peak_,
+                                            Real(0.05 * step.service<Planet>().surface_pressure)});
   }
 
  private:
@@ -68,4 +68,4 @@ class Gases final : public Component {
   Field<Real> ozone_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -9,7 +9,7 @@
 #include "components/radiation/sunlight.hpp"
 #include "components/radiation/surface_albedo.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Two-stream gray radiation (Frierson, Held and Zurita-Gotor 2006). With sigma = p / p_s the optical depths are
 ///
@@ -39,7 +39,7 @@ class Gray final : public Component {
     sunlight_.declare(d);
     fluxes_.declare(d);
     between_.declare(d, surface_temperature_, 1);
-    between_.add(d, "", detail::four_fluxes_of(fluxes_));
+    between_.add(d, "", four_fluxes_of(fluxes_));
   }
 
   void initialize(const Step& step) override {
@@ -73,34 +73,34 @@ class Gray final : public Component {
 
  private:
   void solve(const Step& step, View<const Real> surface_temperature, View<Real> longwave_up) const {
-    step.device().launch(step.columns(), detail::GrayFluxes<Real>{.temperature = temperature_,
-                                                                  .face_pressure = face_pressure_,
-                                                                  .surface_temperature = surface_temperature,
-                                                                  .longwave_depth = longwave_depth_,
-                                                                  .cos_zenith = sunlight_.cos_zenith(),
-                                                                  .irradiance = sunlight_.irradiance(),
-                                                                  .longwave_up = longwave_up,
-                                                                  .longwave_down = fluxes_.longwave_down,
-                                                                  .shortwave_up = fluxes_.shortwave_up,
-                                                                  .shortwave_down = fluxes_.shortwave_down,
-                                                                  .linear_fraction = Real(linear_fraction_),
-                                                                  .shortwave_depth = Real(shortwave_depth_),
-                                                                  .albedo = 0,
-                                                                  .albedo_by_column = albedo_.field()});
+    step.device().launch(step.columns(), GrayFluxes<Real>{.temperature = temperature_,
+                                                          .face_pressure = face_pressure_,
+                                                          .surface_temperature = surface_temperature,
+                                                          .longwave_depth = longwave_depth_,
+                                                          .cos_zenith = sunlight_.cos_zenith(),
+                                                          .irradiance = sunlight_.irradiance(),
+                                                          .longwave_up = longwave_up,
+                                                          .longwave_down = fluxes_.longwave_down,
+                                                          .shortwave_up = fluxes_.shortwave_up,
+                                                          .shortwave_down = fluxes_.shortwave_down,
+                                                          .linear_fraction = Real(linear_fraction_),
+                                                          .shortwave_depth = Real(shortwave_depth_),
+                                                          .albedo = 0,
+                                                          .albedo_by_column = albedo_.field()});
   }
 
   double equator_depth_ = 0;
   double pole_depth_ = 0;
   double linear_fraction_ = 0;
   double shortwave_depth_ = 0;
-  detail::SurfaceAlbedo<Real> albedo_;
+  SurfaceAlbedo<Real> albedo_;
   Field<const Real> temperature_;
   Field<const Real> face_pressure_;
   Field<const Real> surface_temperature_;
   Field<const Real> longwave_depth_;
   Sunlight<Real> sunlight_;
   RadiativeFluxes<Real> fluxes_;
-  detail::BetweenCalls<Real> between_;
+  BetweenCalls<Real> between_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

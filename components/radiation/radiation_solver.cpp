@@ -19,7 +19,7 @@ using Scheme = RadiationOptions::Scheme;
 int added_layers(const RadiationOptions& options) { return options.layer_above_top ? 1 : 0; }
 
 void check(const RadiationOptions& o) {
-  Faults faults;
+  detail::Faults faults;
   const auto require = [&](bool holds, std::string_view message) {
     if (!holds) faults.add("RadiationOptions", message);
   };

@@ -3,7 +3,7 @@
 #include "components/common/fields.hpp"
 #include "components/radiation/radiative_fluxes.kernels.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 template <class Real>
 void RadiativeFluxes<Real>::declare(Declarations& d) {
@@ -31,16 +31,16 @@ template <class Real>
 void RadiativeFluxes<Real>::run(const Step& step) const {
   step.device().launch(
       step.columns(),
-      detail::ExportFluxes<Real>{.longwave_up = {longwave_up, top_longwave_up_, surface_longwave_up_},
-                                 .longwave_down = {longwave_down, {}, surface_longwave_down_},
-                                 .shortwave_up = {shortwave_up, top_shortwave_up_, surface_shortwave_up_},
-                                 .shortwave_down = {shortwave_down, top_shortwave_down_, surface_shortwave_down_},
-                                 .heating = heating_,
-                                 .net_top = net_top_,
-                                 .net_surface = net_surface_});
+      ExportFluxes<Real>{.longwave_up = {longwave_up, top_longwave_up_, surface_longwave_up_},
+                         .longwave_down = {longwave_down, {}, surface_longwave_down_},
+                         .shortwave_up = {shortwave_up, top_shortwave_up_, surface_shortwave_up_},
+                         .shortwave_down = {shortwave_down, top_shortwave_down_, surface_shortwave_down_},
+                         .heating = heating_,
+                         .net_top = net_top_,
+                         .net_surface = net_surface_});
 }
 
 template class RadiativeFluxes<float>;
 template class RadiativeFluxes<double>;
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

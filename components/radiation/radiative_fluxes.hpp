@@ -2,7 +2,7 @@
 
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// What the radiation role exports, from four fluxes. A scheme fills them, then calls `run`.
 template <class Real>
@@ -31,4 +31,4 @@ class RadiativeFluxes {
   Field<Real> surface_shortwave_down_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -6,7 +6,7 @@
 #include "components/radiation/gray.hpp"
 #include "components/radiation/rrtmgp.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 void register_radiation(Registry& registry) {
   registry.add_built_in<DiagnosticClouds>("clouds", "Clouds from relative humidity and temperature, for radiation");
@@ -16,4 +16,4 @@ void register_radiation(Registry& registry) {
                                 roles::radiation());
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

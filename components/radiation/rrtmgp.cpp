@@ -9,10 +9,10 @@
 #include "components/common/thermodynamics.hpp"
 #include "components/radiation/rrtmgp.kernels.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
-namespace rrtmgp = detail::rrtmgp;
+namespace rrtmgp = rrtmgp;
 
 constexpr double molar_gas_constant = 8.314462618;  // J mol-1 K-1
 constexpr FieldKind values_outside_tables{"count_outside_radiation_tables", "1"};
@@ -43,7 +43,7 @@ void Rrtmgp<Real>::declare(Declarations& d) {
   sunlight_.declare(d);
   fluxes_.declare(d);
   between_.declare(d, surface_temperature_, emissivity_);
-  between_.add(d, "", detail::four_fluxes_of(fluxes_));
+  between_.add(d, "", four_fluxes_of(fluxes_));
   if (has_clear_sky_) declare_clear_sky(d);
 }
 
@@ -244,4 +244,4 @@ void Rrtmgp<Real>::finalize(const Step& step) {
 template class Rrtmgp<float>;
 template class Rrtmgp<double>;
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -12,7 +12,7 @@
 #include "components/radiation/surface_albedo.hpp"
 #include "components/radiation/suspended_matter.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Radiation with the optics of RRTMGP (Pincus, Mlawer and Delamere 2019): of gases, and of the clouds and aerosols
 /// that other components supply.
@@ -35,13 +35,13 @@ class Rrtmgp final : public Component {
   void declare_air(Declarations& d);
   void declare_clear_sky(Declarations& d);
   void extend_columns(const Step& step) const;
-  detail::rrtmgp::Atmosphere<Real> atmosphere(const Step& step) const;
+  rrtmgp::Atmosphere<Real> atmosphere(const Step& step) const;
   /// Copies the solver's fluxes to all faces, or to the top and the surface. An empty view is left out.
   void take_fluxes(const Step& step, const std::array<View<Real>, 4>& to) const;
   void export_fluxes(const Step& step) const;
 
-  detail::rrtmgp::Method method_;
-  detail::SurfaceAlbedo<Real> albedo_;
+  rrtmgp::Method method_;
+  SurfaceAlbedo<Real> albedo_;
   double emissivity_ = 1;
   bool must_fit_tables_ = false;
   bool has_clear_sky_ = false;
@@ -56,16 +56,16 @@ class Rrtmgp final : public Component {
   Field<Real> layer_temperature_, level_temperature_, layer_pressure_, level_pressure_;
   Field<Real> longwave_up_, longwave_down_, shortwave_up_, shortwave_down_;
 
-  detail::FourFluxes<Real> clear_ends_;  // at the top and the surface
+  FourFluxes<Real> clear_ends_;  // at the top and the surface
   Field<Real> clear_top_longwave_up_, clear_top_shortwave_up_;
   Field<Real> clear_surface_longwave_down_, clear_surface_shortwave_up_, clear_surface_shortwave_down_;
 
-  detail::rrtmgp::SuppliedClouds<Real> clouds_;
-  detail::rrtmgp::SuppliedAerosols<Real> aerosols_;
-  detail::BetweenCalls<Real> between_;
+  rrtmgp::SuppliedClouds<Real> clouds_;
+  rrtmgp::SuppliedAerosols<Real> aerosols_;
+  BetweenCalls<Real> between_;
   Sunlight<Real> sunlight_;
   RadiativeFluxes<Real> fluxes_;
-  std::optional<detail::rrtmgp::Solver<Real>> solver_;
+  std::optional<rrtmgp::Solver<Real>> solver_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -1,6 +1,6 @@
 #include "components/radiation/rrtmgp_particle_tables.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -103,14 +103,6 @@ constexpr AerosolVariable aerosol_variables[] = {{"aero_dust_tbl", 5, false}, {"
                                                  {"aero_ocar_tbl", 1, false}};
 
 }  // namespace
-
-int aerosol_index(std::string_view name) {
-  const auto* found = std::ranges::find(aerosol_names, name);
-  if (found == aerosol_names.end()) {
-    throw InputError(fmt::format("RRTMGP has no aerosol '{}'. It knows {}.", name, fmt::join(aerosol_names, ", ")));
-  }
-  return static_cast<int>(found - aerosol_names.begin());
-}
 
 CloudOptics read_cloud_optics(const DataReader& reader, const std::filesystem::path& folder, Light light,
                               const DataFile& gas_file, IceRoughness roughness) {

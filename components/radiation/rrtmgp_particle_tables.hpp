@@ -7,9 +7,6 @@
 
 namespace ferrel::detail::rrtmgp {
 
-/// The place of a species in `aerosol_names`; throws for any other name.
-int aerosol_index(std::string_view name);
-
 /// One phase of water, at evenly spaced sizes.
 struct PhaseOptics {
   double least_size = 0, greatest_size = 0;  ///< [m]

@@ -6,7 +6,7 @@
 
 #include "components/radiation/sunlight.kernels.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 constexpr double turn = 2 * std::numbers::pi;
@@ -26,13 +26,13 @@ double orbits_since_equinox(const Clock& clock, Duration elapsed, double orbital
 }
 
 /// The mean over an orbit. By Kepler's second law, each degree of longitude brings the same energy.
-detail::ZenithMoments<double> annual_moments(double latitude, double obliquity) {
+ZenithMoments<double> annual_moments(double latitude, double obliquity) {
   constexpr int samples = 48;
-  detail::ZenithMoments<double> mean{0, 0};
+  ZenithMoments<double> mean{0, 0};
   for (int i = 0; i < samples; ++i) {  // from solstice to solstice; the way back is the same
     const double sine = std::sin(obliquity) * std::cos((i + 0.5) * turn / (2 * samples));
     const auto day =
-        detail::zenith_moments(std::sin(latitude) * sine, std::cos(latitude) * std::sqrt(1 - sine * sine), 0.0, turn);
+        zenith_moments(std::sin(latitude) * sine, std::cos(latitude) * std::sqrt(1 - sine * sine), 0.0, turn);
     mean.first += day.first / samples;
     mean.second += day.second / samples;
   }
@@ -68,12 +68,12 @@ void Sunlight<Real>::initialize(const Step& step) {
 template <class Real>
 void Sunlight<Real>::set_constant_beam(const Step& step) {
   const double flux = planet_.solar_constant / std::sqrt(1 - square(planet_.eccentricity));
-  constexpr detail::ZenithMoments<double> sphere{1.0 / 4, 1.0 / 6};
+  constexpr ZenithMoments<double> sphere{1.0 / 4, 1.0 / 6};
   std::vector<double> cos_zenith;
   std::vector<double> irradiance;
   for (const double latitude : step.grid().latitude) {
     const auto moments = mean_ == Mean::globe ? sphere : annual_moments(latitude, orbit_.obliquity);
-    const auto beam = detail::equivalent_beam(moments, flux);
+    const auto beam = equivalent_beam(moments, flux);
     cos_zenith.push_back(beam.cos_zenith);
     irradiance.push_back(beam.irradiance);
   }
@@ -86,7 +86,7 @@ void Sunlight<Real>::run(const Step& step, Duration length) {
   if (mean_ == Mean::year || mean_ == Mean::globe) return;
   const Clock& clock = step.clock();
   const Duration middle = step.begin() + length / 2;
-  const detail::Sun sun = orbit_.sun(orbits_since_equinox(clock, middle, planet_.orbital_period));
+  const Sun sun = orbit_.sun(orbits_since_equinox(clock, middle, planet_.orbital_period));
 
   // The experiment's first day begins at mean midnight at longitude 0. The least sweep serves a tidally locked planet.
   const double solar_days_a_second = 1 / planet_.rotation_period - 1 / planet_.orbital_period;
@@ -95,18 +95,18 @@ void Sunlight<Real>::run(const Step& step, Duration length) {
   const double sweep =
       mean_ == Mean::day ? turn : std::max(turn * std::abs(solar_days_a_second) * seconds(length), 1e-4);
 
-  step.device().launch(step.columns(), detail::Illuminate<Real>{.longitude = longitude_,
-                                                                .latitude = latitude_,
-                                                                .cos_zenith = cos_zenith_,
-                                                                .irradiance = irradiance_,
-                                                                .flux = planet_.solar_constant * sun.relative_flux,
-                                                                .sin_declination = std::sin(sun.declination),
-                                                                .cos_declination = std::cos(sun.declination),
-                                                                .hour_angle = hour_angle - sweep / 2,
-                                                                .sweep = sweep});
+  step.device().launch(step.columns(), Illuminate<Real>{.longitude = longitude_,
+                                                        .latitude = latitude_,
+                                                        .cos_zenith = cos_zenith_,
+                                                        .irradiance = irradiance_,
+                                                        .flux = planet_.solar_constant * sun.relative_flux,
+                                                        .sin_declination = std::sin(sun.declination),
+                                                        .cos_declination = std::cos(sun.declination),
+                                                        .hour_angle = hour_angle - sweep / 2,
+                                                        .sweep = sweep});
 }
 
 template class Sunlight<float>;
 template class Sunlight<double>;
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

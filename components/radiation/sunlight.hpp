@@ -6,7 +6,7 @@
 #include "components/radiation/orbit.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// The sun as a radiation scheme sees it, from the planet's orbit and rotation: in each column, one steady beam that
 /// brings exactly the energy of the scheme's period, at the energy-weighted mean zenith angle (Cronin 2014).
@@ -31,11 +31,11 @@ class Sunlight {
 
   Mean mean_ = Mean::period;
   Planet planet_;
-  detail::Orbit orbit_;
+  Orbit orbit_;
   Field<const double> longitude_;
   Field<const double> latitude_;
   Field<Real> cos_zenith_;
   Field<Real> irradiance_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -9,7 +9,7 @@
 #include "components/common/initial_state.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// The dynamics role for one column that stands for the whole planet. Nothing moves: it only keeps pressure and height
 /// in hydrostatic balance with what others do to temperature and vapour. The column is on rank 0.
@@ -84,4 +84,4 @@ class SingleColumn final : public Component {
   std::vector<Field<Real>> tracers_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

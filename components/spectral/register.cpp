@@ -6,7 +6,7 @@
 #include "components/spectral/spectra/spectra.hpp"
 #include "framework/component/registry.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 void register_spectral(Registry& registry) {
   spectral::detail::register_flows(registry);
@@ -16,4 +16,4 @@ void register_spectral(Registry& registry) {
       roles::dynamics());
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -4,7 +4,7 @@
 
 #include "components/spectral_element/operators.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// Direct stiffness summation over an element array of `rows` rows a slot: each node gets the mean of its copies.
 ///
@@ -163,4 +163,4 @@ class Assembly {
   bool xi_in_line_, eta_in_line_;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

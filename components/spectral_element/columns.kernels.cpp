@@ -3,12 +3,12 @@
 #include "components/spectral_element/assembly.hpp"
 #include "framework/device/kernel.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 template <class Real>
 template <class Launched>
 FERREL_FUNCTION void ToElements<Real>::operator()(Launched launched) const {
-  using Team = detail::ElementTeam<Launched>;
+  using Team = ElementTeam<Launched>;
   Team team(launched, tables);
   const Layers<Real, Team> levels{team, vertical};
   const auto column = team.load(tables.links, team.index() * link_row::count + link_row::column);
@@ -27,23 +27,13 @@ FERREL_FUNCTION void ToElements<Real>::operator()(Launched launched) const {
 template <class Real>
 template <class Launched>
 FERREL_FUNCTION void Assemble<Real>::operator()(Launched launched) const {
-  using Team = detail::ElementTeam<Launched>;
+  using Team = ElementTeam<Launched>;
   Team team(launched, tables);
   const Assembly<Real, degree, Team> assemble(team, tables, input, rows);
   for (int row = team.row(); row < rows; row += parts) team.store(result, team.index() * rows + row, assemble(row));
 }
 
-template <class Real>
-template <class Lanes>
-FERREL_FUNCTION void ToColumns<Real>::operator()(Lanes at) const {
-  const auto owner = at.load(owners, 0) * (place.levels * place.variables * elements.stride) + at.load(owners, 1);
-  for (int level = at.row(); level < place.levels; level += place.parts) {
-    at.store(columns, level, at.gather(elements, level * place.variables + place.variable, owner));
-  }
-}
+}  // namespace ferrel::spectral_element::detail
 
-}  // namespace ferrel::spectral_element
-
-FERREL_KERNEL(ferrel::spectral_element::ToElements);
-FERREL_KERNEL(ferrel::spectral_element::Assemble);
-FERREL_KERNEL(ferrel::spectral_element::ToColumns);
+FERREL_KERNEL(ferrel::spectral_element::detail::ToElements);
+FERREL_KERNEL(ferrel::spectral_element::detail::Assemble);

@@ -4,7 +4,7 @@
 #include "components/spectral_element/primitive_equations.kernels.hpp"
 
 // Between the model's columns, [level][column], and the core's elements.
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// Where one variable lies in an element array of [element][level][variable].
 struct Placement {
@@ -47,20 +47,6 @@ struct Assemble {
   FERREL_FUNCTION void operator()(Team team) const;
 };
 
-/// Copies a variable of an assembled element array.
-template <class Real>
-struct ToColumns {
-  using Shape = Columns;
-  static constexpr const char* label = "to_columns";
-  View<const int> owners;  ///< [slot, node][column]
-  View<const Real> elements;
-  Placement place;
-  View<Real> columns;
-
-  template <class Lanes>
-  FERREL_FUNCTION void operator()(Lanes at) const;
-};
-
 using ferrel::detail::LayerMass;
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

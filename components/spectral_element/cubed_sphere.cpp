@@ -7,7 +7,7 @@
 #include <numbers>
 #include <stdexcept>
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 constexpr double pi = std::numbers::pi;
@@ -256,4 +256,4 @@ Location CubedSphere::locate(double longitude, double latitude) const {
           std::clamp(2.0 * (y - j) - 1.0, -1.0, 1.0)};
 }
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

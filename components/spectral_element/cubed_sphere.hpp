@@ -6,14 +6,14 @@
 
 #include "components/spectral_element/element_mesh.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// The equiangular cubed sphere of unit radius, each face cut into equal squares of Gauss-Lobatto nodes.
 ///
 /// Elements are numbered along a Hilbert curve on each face. Columns, the distinct grid points, are numbered in the
 /// order in which that curve first meets them, so a run of elements owns a run of columns. Under three bytes for each
 /// element are stored; everything about nodes is computed on demand, and no rank ever holds the global mesh.
-class CubedSphere : public detail::ElementMesh {
+class CubedSphere : public ElementMesh {
  public:
   CubedSphere(int elements_per_edge, int degree);
 
@@ -60,4 +60,4 @@ class CubedSphere : public detail::ElementMesh {
   double area_correction_ = 1.0;  ///< Removes the quadrature's error in the area of the sphere.
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -6,7 +6,7 @@
 
 #include "components/spectral_element/gauss_lobatto.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// One element's copy of a grid point. Within an element, node = i + (degree + 1) j, with i along xi and j along eta.
 struct Node {
@@ -36,8 +36,6 @@ struct Location {
   double xi;
   double eta;
 };
-
-namespace detail {
 
 /// Squares of Gauss-Lobatto nodes and how they join: all that partitions, halos and tables need. Every rank can ask
 /// about any node, and none stores them.
@@ -80,5 +78,4 @@ class ElementMesh {
   GaussLobatto rule_;
 };
 
-}  // namespace detail
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -6,11 +6,9 @@
 
 #include "components/common/thermodynamics.hpp"
 #include "components/spectral_element/host_tables.hpp"
+#include "components/spectral_element/toolkit/element_space.kernels.hpp"
 
-namespace ferrel::spectral_element {
-
-using detail::Pace;
-using detail::Selection;
+namespace ferrel::spectral_element::detail {
 
 namespace {
 
@@ -54,12 +52,12 @@ ElementSolver<Real>::ElementSolver(Declarations& d, const CubedSphere& sphere, c
   tracer_work_[0] = array("first_tracer_work", with_halo, tracer_rows);
   tracer_work_[1] = array("second_tracer_work", with_halo, tracer_rows);
 
-  const int mode_rows = settings.long_steps ? detail::mode_rows : 0;
+  const int mode_rows = settings.long_steps ? mode_rows : 0;
   modal_change_ = array("modal_change", own, mode_rows);
   modal_sum_ = array("modal_sum", with_halo, mode_rows);
   spare_modal_sum_ = array("spare_modal_sum", with_halo, mode_rows);
-  if (const auto* record = d.services().find<detail::HaloRecord*>()) record_ = *record;
-  d.expects_bytes(detail::Halo<Real>::bytes(plan_, most_halo_rows(d.levels())));
+  if (const auto* record = d.services().find<HaloRecord*>()) record_ = *record;
+  d.expects_bytes(Halo<Real>::bytes(plan_, most_halo_rows(d.levels())));
   d.expects_bytes((metric_row::count * sizeof(Real) + link_row::count * sizeof(int)) * nodes * part.elements() +
                   2 * sizeof(int) * part.columns().size());
 }
@@ -67,7 +65,7 @@ ElementSolver<Real>::ElementSolver(Declarations& d, const CubedSphere& sphere, c
 /// The flow, its fast modes, the tracers, and omega or the inflow.
 template <class Real>
 int ElementSolver<Real>::most_halo_rows(int levels) const {
-  return levels * (flow_row::count + settings_.tracers + 1) + 1 + detail::mode_rows;
+  return levels * (flow_row::count + settings_.tracers + 1) + 1 + mode_rows;
 }
 
 template <class Real>
@@ -84,8 +82,7 @@ void ElementSolver<Real>::initialize(const Step& step) {
       constant<Real>(device, {layer_row::count, step.levels()},
                      vertical_table(step.service<HybridLevels>(), reference, settings_.stability.sponge_viscosity));
   if (settings_.long_steps) {
-    mode_table_ =
-        constant<Real>(device, {step.levels(), 2 * detail::fast_modes}, settings_.long_steps->waves().table());
+    mode_table_ = constant<Real>(device, {step.levels(), 2 * fast_modes}, settings_.long_steps->waves().table());
   }
   halo_.emplace(device, step.grid().ranks(), plan_, most_halo_rows(step.levels()), record_);
 
@@ -103,8 +100,7 @@ void ElementSolver<Real>::initialize(const Step& step) {
 template <class Real>
 void ElementSolver<Real>::advance(const Step& step, const ColumnState<Real>& columns, const Planet& planet,
                                   double period) {
-  const Pace pace =
-      settings_.long_steps ? settings_.long_steps->pace(period) : detail::plain_pace(settings_.stability, period);
+  const Pace pace = settings_.long_steps ? settings_.long_steps->pace(period) : plain_pace(settings_.stability, period);
   load(step.device(), columns);
   for (Index taken = 0; taken < pace.steps; ++taken) {
     step_adiabatically(step.device(), planet, pace);
@@ -164,7 +160,7 @@ void ElementSolver<Real>::step_adiabatically(Device& device, const Planet& plane
   for (std::size_t stage = 0; stage < fractions.size(); ++stage) {
     const bool first = stage == 0;
     const bool last = stage + 1 == fractions.size();
-    const detail::ModesOfFlow<Real> modes = modes_of_flow(pace.slowing, !first);
+    const ModesOfFlow<Real> modes = modes_of_flow(pace.slowing, !first);
     const auto launch = [&](const Selection& some) {
       if (first && air_.tracers > 0) transport(some).assemble(device, flow_.surface);
       device.launch(some.teams,
@@ -182,29 +178,28 @@ void ElementSolver<Real>::step_adiabatically(Device& device, const Planet& plane
 }
 
 template <class Real>
-detail::ModesOfFlow<Real> ElementSolver<Real>::modes_of_flow(const detail::Slowing& slowing, bool corrected) const {
+ModesOfFlow<Real> ElementSolver<Real>::modes_of_flow(const Slowing& slowing, bool corrected) const {
   const int highest = slowing.degrees[0];
   if (highest == 0) return {};
-  detail::ModesOfFlow<Real> modes{mode_table_, corrected ? modal_sum_ : Field<Real>(), modal_change_, spare_modal_sum_};
-  for (int mode = 0; mode < detail::fast_modes; ++mode)
-    modes.coefficient[mode] = Real(slowing.polynomials[mode][highest]);
+  ModesOfFlow<Real> modes{mode_table_, corrected ? modal_sum_ : Field<Real>(), modal_change_, spare_modal_sum_};
+  for (int mode = 0; mode < fast_modes; ++mode) modes.coefficient[mode] = Real(slowing.polynomials[mode][highest]);
   return modes;
 }
 
 /// Leaves in `modal_sum_` the stage's change times q - 1, for the next kernel of the flow to add.
 template <class Real>
-void ElementSolver<Real>::slow_fast_waves(Device& device, const Planet& planet, const detail::Slowing& slowing) {
+void ElementSolver<Real>::slow_fast_waves(Device& device, const Planet& planet, const Slowing& slowing) {
   std::swap(modal_sum_, spare_modal_sum_);
   for (int power = slowing.degrees[0]; power > 0; --power) {
     const auto modes = std::ranges::count_if(slowing.degrees, [&](int of_mode) { return of_mode >= power; });
-    detail::SlowFastWaves<Real> kernel{air_.tables,
-                                       static_cast<int>(modes),
-                                       Real(-square(planet.radius * sphere_.spacing()) / detail::largest_grad_div),
-                                       {},
-                                       modal_change_,
-                                       modal_sum_,
-                                       spare_modal_sum_};
-    for (int mode = 0; mode < detail::fast_modes && power > 1; ++mode) {
+    SlowFastWaves<Real> kernel{air_.tables,
+                               static_cast<int>(modes),
+                               Real(-square(planet.radius * sphere_.spacing()) / largest_grad_div),
+                               {},
+                               modal_change_,
+                               modal_sum_,
+                               spare_modal_sum_};
+    for (int mode = 0; mode < fast_modes && power > 1; ++mode) {
       kernel.coefficient[mode] = Real(slowing.polynomials[mode][power - 1]);
     }
     halo_->exchange({spare_modal_sum_}, [&](const Selection& some) {
@@ -262,7 +257,8 @@ void ElementSolver<Real>::store(const Step& step, const ColumnState<Real>& colum
   const int levels = air_.vertical.levels;
   const auto copy = [&](const Field<Real>& from, Placement place, const Field<Real>& to) {
     place.parts = std::min(air_.parts, place.levels);
-    device.launch(step.columns(place.parts), ToColumns<Real>{owners_, from, place, to});
+    const RowsInSlot rows{place.levels * place.variables, place.variable, place.variables};
+    device.launch(step.columns(place.parts), CollectColumns<Real>{owners_, from, rows, to, place.parts});
   };
   device.launch(in_parts(elements_),
                 Assemble<Real>{air_.tables, levels * flow_row::count, flow_.layers, assembled_.layers, air_.parts});
@@ -281,4 +277,4 @@ void ElementSolver<Real>::store(const Step& step, const ColumnState<Real>& colum
 template class ElementSolver<float>;
 template class ElementSolver<double>;
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

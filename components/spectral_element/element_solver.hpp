@@ -9,7 +9,7 @@
 #include "components/spectral_element/transport.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 using ferrel::detail::ColumnState;
 
@@ -22,7 +22,7 @@ class ElementSolver {
     Stability stability;
     int tracers;
     bool moist;
-    std::optional<detail::LongSteps> long_steps = {};
+    std::optional<LongSteps> long_steps = {};
   };
 
   ElementSolver(Declarations& d, const CubedSphere& sphere, const Partition& part, const Settings& settings);
@@ -44,23 +44,23 @@ class ElementSolver {
   };
 
   int most_halo_rows(int levels) const;
-  Atmosphere<Real> air_on(const detail::Selection& some) const;
+  Atmosphere<Real> air_on(const Selection& some) const;
   Teams<nodes> in_parts(Teams<nodes> teams) const { return {teams.count, air_.parts}; }
-  Transport<Real> transport(const detail::Selection& some) const;
+  Transport<Real> transport(const Selection& some) const;
   void load(Device& device, const ColumnState<Real>& columns) const;
-  void step_adiabatically(Device& device, const Planet& planet, const detail::Pace& pace);
-  detail::ModesOfFlow<Real> modes_of_flow(const detail::Slowing& slowing, bool corrected) const;
-  void slow_fast_waves(Device& device, const Planet& planet, const detail::Slowing& slowing);
-  void advect_tracers(Device& device, const detail::Pace& pace) const;
-  void dissipate(Device& device, const Planet& planet, const detail::Pace& pace, bool last) const;
+  void step_adiabatically(Device& device, const Planet& planet, const Pace& pace);
+  ModesOfFlow<Real> modes_of_flow(const Slowing& slowing, bool corrected) const;
+  void slow_fast_waves(Device& device, const Planet& planet, const Slowing& slowing);
+  void advect_tracers(Device& device, const Pace& pace) const;
+  void dissipate(Device& device, const Planet& planet, const Pace& pace, bool last) const;
   void store(const Step& step, const ColumnState<Real>& columns) const;
 
   const CubedSphere& sphere_;
   const Partition& part_;
   Settings settings_;
-  detail::HaloPlan plan_;
-  std::optional<detail::Halo<Real>> halo_;
-  detail::HaloRecord* record_ = nullptr;
+  HaloPlan plan_;
+  std::optional<Halo<Real>> halo_;
+  HaloRecord* record_ = nullptr;
   Teams<nodes> elements_;
   Atmosphere<Real> air_{};
 
@@ -73,4 +73,4 @@ class ElementSolver {
   Field<Real> modal_change_, modal_sum_, spare_modal_sum_;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

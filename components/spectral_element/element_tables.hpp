@@ -2,7 +2,7 @@
 
 #include "framework/device/scalar.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// Rows of ElementTables::reference.
 namespace reference_row {
@@ -46,8 +46,6 @@ struct ElementTables {
   View<const int> selection = {};  ///< The slot that each team of a launch takes; if empty, that of its own number.
 };
 
-namespace detail {
-
 /// A team whose `index` is the slot that the tables select for it.
 template <class Team>
 class ElementTeam : public Team {
@@ -62,6 +60,4 @@ class ElementTeam : public Team {
   Index slot_;
 };
 
-}  // namespace detail
-
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

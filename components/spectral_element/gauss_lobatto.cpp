@@ -5,7 +5,7 @@
 #include <numbers>
 #include <stdexcept>
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 /// Legendre polynomial by Bonnet's recursion.
@@ -77,4 +77,4 @@ double GaussLobatto::largest_laplacian_eigenvalue() const {
   return eigenvalue;
 }
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// The degree + 1 Gauss-Lobatto-Legendre points on [-1, 1], in ascending order, and the Lagrange basis through them.
 /// The quadrature is exact up to degree 2 * degree - 1. Points and weights are symmetric to the last bit.
@@ -28,4 +28,4 @@ class GaussLobatto {
   std::vector<double> weights_;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

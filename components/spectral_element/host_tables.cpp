@@ -7,11 +7,11 @@
 #include "components/spectral_element/halo_plan.hpp"
 #include "framework/grid/two_stencils.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 /// How many values assembly adds at a node. On a wall some of them are the same copy.
-int terms_at(const detail::ElementMesh& mesh, Node node, const Copies& copies) {
+int terms_at(const ElementMesh& mesh, Node node, const Copies& copies) {
   const int degree = mesh.rule().degree();
   const auto sides = [&](int point) { return point % degree == 0 ? 2 : 1; };
   return copies.count == 3 ? 3 : sides(node.node % (degree + 1)) * sides(node.node / (degree + 1));
@@ -68,7 +68,7 @@ std::vector<double> reference_table(const GaussLobatto& rule) {
   return table;
 }
 
-std::vector<double> metric_table(const detail::ElementMesh& mesh, const Partition& part, double radius) {
+std::vector<double> metric_table(const ElementMesh& mesh, const Partition& part, double radius) {
   const std::size_t nodes = mesh.nodes_per_element();
   std::vector<double> table(nodes * metric_row::count * part.elements());
   for (int slot = 0; slot < part.elements(); ++slot) {
@@ -91,21 +91,21 @@ std::vector<double> metric_table(const detail::ElementMesh& mesh, const Partitio
   return table;
 }
 
-std::vector<int> link_table(const detail::ElementMesh& mesh, const Partition& part) {
+std::vector<int> link_table(const ElementMesh& mesh, const Partition& part) {
   const std::size_t nodes = mesh.nodes_per_element();
   std::vector<int> table(nodes * link_row::count * part.elements());
-  const detail::HaloPlan plan(mesh, part);
+  const HaloPlan plan(mesh, part);
   for (int slot = 0; slot < part.elements(); ++slot) {
     for (int index = 0; index < mesh.nodes_per_element(); ++index) {
       const Node node{part.first_element() + slot, index};
       const auto set = [&](int row, int value) { table[nodes * (slot * link_row::count + row) + index] = value; };
       int row = 0;
       for (const Node neighbour : mesh.neighbours(node)) {
-        const detail::Place place = plan.place(neighbour);
+        const Place place = plan.place(neighbour);
         set(row++, place.slot);
         set(row++, place.node);
       }
-      set(link_row::column, mesh.owns(mesh.original(node)) ? detail::local_column(mesh, part, node) : 0);
+      set(link_row::column, mesh.owns(mesh.original(node)) ? local_column(mesh, part, node) : 0);
     }
   }
   return table;
@@ -137,7 +137,7 @@ Grid grid_of(const std::shared_ptr<const CubedSphere>& sphere, const Partition& 
   return grid;
 }
 
-std::vector<double> detail::reference_table_of(const ElementMesh& mesh) {
+std::vector<double> reference_table_of(const ElementMesh& mesh) {
   std::vector<double> table = reference_table(mesh.rule());
   if (mesh.dimensions() == 2) return table;
   const int points = mesh.rule().degree() + 1;
@@ -149,10 +149,10 @@ std::vector<double> detail::reference_table_of(const ElementMesh& mesh) {
   return table;
 }
 
-int detail::local_column(const ElementMesh& mesh, const Partition& part, Node node) {
+int local_column(const ElementMesh& mesh, const Partition& part, Node node) {
   const Node owner = mesh.copies(node).nodes[0];
   if (!part.holds(owner.element)) return -1;
   return static_cast<int>(std::ranges::lower_bound(part.columns(), owner) - part.columns().begin());
 }
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -12,7 +12,7 @@
 #include "components/spectral_element/host_tables.hpp"
 #include "components/spectral_element/toolkit/sphere_core.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 /// Offsets within an element array are 32-bit integers, which limits a rank's slots.
@@ -24,7 +24,7 @@ double most_slots(const Declarations& d) {
 
 /// Halos take slots too, and differ from rank to rank. All ranks come to the same verdict.
 void check_room_for_halos(Declarations& d, const CubedSphere& sphere, const Partition& part) {
-  double slots = detail::HaloPlan(sphere, part).slots();
+  double slots = HaloPlan(sphere, part).slots();
   d.ranks().maximum({&slots, 1});
   if (slots <= most_slots(d)) return;
   d.fault("resolution", fmt::format("is too fine for {} ranks: with these levels and tracers a rank can index {} "
@@ -36,7 +36,7 @@ void check_room_for_halos(Declarations& d, const CubedSphere& sphere, const Part
 
 template <class Real>
 std::shared_ptr<const Grid> HydrostaticCore<Real>::make_grid(Declarations& d) {
-  sphere_ = std::make_shared<const CubedSphere>(detail::read_elements_per_edge(d, degree, most_slots(d)), degree);
+  sphere_ = std::make_shared<const CubedSphere>(read_elements_per_edge(d, degree, most_slots(d)), degree);
   part_ = std::make_unique<const Partition>(*sphere_, d.ranks().rank(), d.ranks().size());
   check_room_for_halos(d, *sphere_, *part_);
   return std::make_shared<const Grid>(grid_of(sphere_, *part_, d.service<Planet>().radius, d.ranks()));
@@ -44,33 +44,33 @@ std::shared_ptr<const Grid> HydrostaticCore<Real>::make_grid(Declarations& d) {
 
 template <class Real>
 ferrel::detail::Cells HydrostaticCore<Real>::cells() const {
-  return detail::cells_of(sphere_);
+  return cells_of(sphere_);
 }
 
 template <class Real>
 ferrel::detail::MeshMaker HydrostaticCore<Real>::mesh_maker() const {
-  return detail::sphere_mesh_maker(degree);
+  return sphere_mesh_maker(degree);
 }
 
 template <class Real>
 void HydrostaticCore<Real>::declare(Declarations& d) {
   const auto& planet = d.service<Planet>();
   const auto options = ferrel::detail::CoreOptions::read(d);
-  const auto wind = detail::FastestWind::read(
-      d, options.sound_speed, "The wind that the step allows for; by default a third of the speed of sound");
+  const auto wind = FastestWind::read(d, options.sound_speed,
+                                      "The wind that the step allows for; by default a third of the speed of sound");
   const double inertial_limit = 1 / (2 * planet.rotation_rate());
   Stability stability = stability_of(*sphere_, planet.radius, options.sound_speed, options.viscosity, options.sponge);
   stability.longest_step *= wind.step_factor;
   stability.longest_step = std::min(stability.longest_step, inertial_limit);
   d.longest_step(std::min(2 * stability.longest_step, ferrel::detail::longest_coupling_step(planet)));
 
-  std::optional<detail::LongSteps> long_steps;
+  std::optional<LongSteps> long_steps;
   if (d.flag("long_steps")
           .help("Slow the shortest fast waves, for steps up to three times as long")
           .or_default(false)) {
     // Isothermal air that is this much colder than the surface has about the waves of a troposphere and stratosphere.
     const double mean_temperature = 0.88 * options.reference_temperature;
-    long_steps.emplace(stability, detail::FastWaves(d.service<HybridLevels>(), planet, mean_temperature, wind.speed),
+    long_steps.emplace(stability, FastWaves(d.service<HybridLevels>(), planet, mean_temperature, wind.speed),
                        planet.radius * sphere_->spacing(), inertial_limit);
   }
 
@@ -109,4 +109,4 @@ void HydrostaticCore<Real>::run(const Step& step) {
 template class HydrostaticCore<float>;
 template class HydrostaticCore<double>;
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

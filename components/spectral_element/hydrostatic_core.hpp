@@ -5,7 +5,7 @@
 #include "components/spectral_element/element_solver.hpp"
 #include "framework/grid/cells.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// The component `spectral_element`. Its exported fields are its state: each run starts from them as others left them.
 /// docs/dynamics.md has the equations and the numerics.
@@ -27,4 +27,4 @@ class HydrostaticCore final : public Component, public ferrel::detail::CellSuppl
   ferrel::detail::HydrostaticAir<Real> air_;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -3,7 +3,7 @@
 #include "components/spectral_element/element_tables.hpp"
 #include "framework/device/lanes.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// A value at each node of a team's element.
 template <class T, class Team>
@@ -122,4 +122,4 @@ class Element {
   Value inverse_jacobian_;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -4,10 +4,10 @@
 #include <set>
 #include <stdexcept>
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
-int first_element_of(const detail::ElementMesh& mesh, int rank, int ranks) {
+int first_element_of(const ElementMesh& mesh, int rank, int ranks) {
   if (ranks < 1 || rank < 0 || rank > ranks) throw std::invalid_argument("a rank must lie between 0 and ranks - 1");
   return static_cast<int>(std::int64_t{mesh.elements()} * rank / ranks);
 }
@@ -15,11 +15,11 @@ int first_element_of(const detail::ElementMesh& mesh, int rank, int ranks) {
 }  // namespace
 
 Partition::Partition(const CubedSphere& sphere, int rank, int ranks)
-    : Partition(static_cast<const detail::ElementMesh&>(sphere), rank, ranks) {
+    : Partition(static_cast<const ElementMesh&>(sphere), rank, ranks) {
   first_column_ = sphere.first_column(first_element_);
 }
 
-Partition::Partition(const detail::ElementMesh& mesh, int rank, int ranks)
+Partition::Partition(const ElementMesh& mesh, int rank, int ranks)
     : ranks_(ranks),
       all_elements_(mesh.elements()),
       first_element_(first_element_of(mesh, rank, ranks)),
@@ -50,4 +50,4 @@ int Partition::slot(int element) const {
   return elements_ + static_cast<int>(found - halo_.begin());
 }
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

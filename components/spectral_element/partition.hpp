@@ -5,14 +5,14 @@
 
 #include "components/spectral_element/cubed_sphere.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// One rank's run of a mesh's elements, which may be empty, and the halo of elements that touch it. The runs differ
 /// by at most one element.
 class Partition {
  public:
   Partition(const CubedSphere& sphere, int rank, int ranks);
-  Partition(const detail::ElementMesh& mesh, int rank, int ranks);
+  Partition(const ElementMesh& mesh, int rank, int ranks);
 
   [[nodiscard]] int first_element() const { return first_element_; }
   [[nodiscard]] int elements() const { return elements_; }
@@ -46,4 +46,4 @@ class Partition {
   std::vector<Node> columns_;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

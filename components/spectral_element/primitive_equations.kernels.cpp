@@ -4,7 +4,7 @@
 #include "components/spectral_element/operators.hpp"
 #include "framework/device/kernel.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 template <class Value>
@@ -52,22 +52,22 @@ class ModalWind {
  public:
   using Value = Nodal<Real, Team>;
 
-  FERREL_FUNCTION ModalWind(const Team& team, const detail::ModesOfFlow<Real>& modes) : team_(team), modes_(modes) {
+  FERREL_FUNCTION ModalWind(const Team& team, const ModesOfFlow<Real>& modes) : team_(team), modes_(modes) {
     FERREL_UNROLL
-    for (int row = 0; row < detail::mode_rows; ++row) rows_[row] = Value(Real(0));
+    for (int row = 0; row < mode_rows; ++row) rows_[row] = Value(Real(0));
   }
 
   FERREL_FUNCTION void assemble_correction(const ElementTables<Real, degree>& tables) {
     if (modes_.correction.empty()) return;
-    const Assembly<Real, degree, Team> assemble(team_, tables, modes_.correction, detail::mode_rows);
+    const Assembly<Real, degree, Team> assemble(team_, tables, modes_.correction, mode_rows);
     FERREL_UNROLL_ON_GPU
-    for (int row = 0; row < detail::mode_rows; ++row) rows_[row] = assemble(row);
+    for (int row = 0; row < mode_rows; ++row) rows_[row] = assemble(row);
   }
 
   FERREL_FUNCTION Layer<Value> corrected(Layer<Value> layer, int level) const {
     if (modes_.correction.empty()) return layer;
     FERREL_UNROLL
-    for (int mode = 0; mode < detail::fast_modes; ++mode) {
+    for (int mode = 0; mode < fast_modes; ++mode) {
       const Real shape = team_.read(modes_.table, level, mode);
       layer.east = layer.east + shape * rows_[2 * mode];
       layer.north = layer.north + shape * rows_[2 * mode + 1];
@@ -78,8 +78,8 @@ class ModalWind {
   FERREL_FUNCTION void project(const Layer<Value>& layer, int level) {
     if (modes_.table.empty()) return;
     FERREL_UNROLL
-    for (int mode = 0; mode < detail::fast_modes; ++mode) {
-      const Real weight = team_.read(modes_.table, level, detail::fast_modes + mode);
+    for (int mode = 0; mode < fast_modes; ++mode) {
+      const Real weight = team_.read(modes_.table, level, fast_modes + mode);
       rows_[2 * mode] = rows_[2 * mode] + weight * layer.east;
       rows_[2 * mode + 1] = rows_[2 * mode + 1] + weight * layer.north;
     }
@@ -89,17 +89,17 @@ class ModalWind {
   FERREL_FUNCTION void store_change(Real seconds) const {
     if (modes_.table.empty()) return;
     FERREL_UNROLL
-    for (int row = 0; row < detail::mode_rows; ++row) {
+    for (int row = 0; row < mode_rows; ++row) {
       const Value change = seconds * rows_[row];
-      team_.store(modes_.change, team_.index() * detail::mode_rows + row, change);
-      team_.store(modes_.first_term, team_.index() * detail::mode_rows + row, modes_.coefficient[row / 2] * change);
+      team_.store(modes_.change, team_.index() * mode_rows + row, change);
+      team_.store(modes_.first_term, team_.index() * mode_rows + row, modes_.coefficient[row / 2] * change);
     }
   }
 
  private:
   const Team& team_;
-  const detail::ModesOfFlow<Real>& modes_;
-  Value rows_[detail::mode_rows];
+  const ModesOfFlow<Real>& modes_;
+  Value rows_[mode_rows];
 };
 
 /// A layer's thermodynamic state, met on the way down a column.
@@ -266,7 +266,7 @@ FERREL_FUNCTION Layer<Value> laplacian_of(const Element<Real, degree, Team>& ele
 template <class Real>
 template <class Launched>
 FERREL_FUNCTION void AdiabaticStage<Real>::operator()(Launched launched) const {
-  using Team = detail::ElementTeam<Launched>;
+  using Team = ElementTeam<Launched>;
   Team team(launched, air.tables);
   if (air.moist) {
     adiabatic_stage<true>(team, *this);
@@ -278,7 +278,7 @@ FERREL_FUNCTION void AdiabaticStage<Real>::operator()(Launched launched) const {
 template <class Real>
 template <class Launched>
 FERREL_FUNCTION void FlowLaplacian<Real>::operator()(Launched launched) const {
-  using Team = detail::ElementTeam<Launched>;
+  using Team = ElementTeam<Launched>;
   Team team(launched, air.tables);
   using Value = Nodal<Real, Team>;
   const Layers<Real, Team> vertical{team, air.vertical};
@@ -302,7 +302,7 @@ FERREL_FUNCTION void FlowLaplacian<Real>::operator()(Launched launched) const {
 template <class Real>
 template <class Launched>
 FERREL_FUNCTION void Dissipate<Real>::operator()(Launched launched) const {
-  using Team = detail::ElementTeam<Launched>;
+  using Team = ElementTeam<Launched>;
   Team team(launched, air.tables);
   using Value = Nodal<Real, Team>;
   const int levels = air.vertical.levels;
@@ -331,8 +331,8 @@ FERREL_FUNCTION void Dissipate<Real>::operator()(Launched launched) const {
   }
 }
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail
 
-FERREL_KERNEL(ferrel::spectral_element::AdiabaticStage);
-FERREL_KERNEL(ferrel::spectral_element::FlowLaplacian);
-FERREL_KERNEL(ferrel::spectral_element::Dissipate);
+FERREL_KERNEL(ferrel::spectral_element::detail::AdiabaticStage);
+FERREL_KERNEL(ferrel::spectral_element::detail::FlowLaplacian);
+FERREL_KERNEL(ferrel::spectral_element::detail::Dissipate);

@@ -5,7 +5,7 @@
 #include "components/spectral_element/vertical.hpp"
 #include "framework/device/shapes.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// Each level's rows of Flow::layers.
 namespace flow_row {
@@ -52,7 +52,7 @@ struct AdiabaticStage {
   Flow<Real> input, start, result;
   View<Real> mass_flux;  ///< [element][level][xi, eta]: of dry air's weight [Pa m2 s-1]
   View<Real> omega;      ///< [element][level], unassembled [Pa s-1]
-  detail::ModesOfFlow<Real> modes = {};
+  ModesOfFlow<Real> modes = {};
 
   template <class Team>
   FERREL_FUNCTION void operator()(Team team) const;
@@ -68,7 +68,7 @@ struct FlowLaplacian {
   Real curvature;          ///< 2 / radius^2, which spares solid-body rotation [m-2].
   Flow<Real> input, assembled;
   View<Real> laplacian;
-  detail::ModesOfFlow<Real> modes = {};
+  ModesOfFlow<Real> modes = {};
 
   template <class Team>
   FERREL_FUNCTION void operator()(Team team) const;
@@ -91,4 +91,4 @@ struct Dissipate {
   FERREL_FUNCTION void operator()(Team team) const;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

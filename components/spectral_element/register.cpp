@@ -5,10 +5,10 @@
 #include "components/spectral_element/nonhydrostatic/register.hpp"
 #include "components/spectral_element/shallow_water/shallow_water.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 void register_spectral_element(Registry& registry) {
-  registry.add_built_in<spectral_element::HydrostaticCore>(
+  registry.add_built_in<spectral_element::detail::HydrostaticCore>(
       "spectral_element", "Moist hydrostatic dynamics and tracer transport on a cubed sphere", roles::dynamics());
   spectral_element::detail::nonhydrostatic::register_on_sphere(registry);
   spectral_element::detail::nonhydrostatic::register_in_box(registry);
@@ -16,4 +16,4 @@ void register_spectral_element(Registry& registry) {
                                                                 {.supplies_grid = true});
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -2,8 +2,8 @@
 
 #include "framework/component/registry.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 void register_spectral_element(Registry& registry);
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -2,7 +2,7 @@
 
 #include "components/spectral_element/cubed_sphere.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// Viscosities, and the longest step that both they and the waves allow. All follow from the grid's spacing and the
 /// speed of sound, so a planet scaled in size and day gives the same flow.
@@ -13,11 +13,23 @@ struct Stability {
   double longest_step;      ///< [s]
 };
 
-/// `viscosity` and `sponge` multiply the standard strengths.
+/// How fine a grid is, and what a core's step can bear on it.
+struct Fineness {
+  double spacing;           ///< Mean [m].
+  double courant_number;    ///< The longest stable step, in the time that sound takes over a spacing.
+  double laplacian;         ///< The greatest eigenvalue of minus the horizontal Laplacian [m-2].
+  double divergence_ratio;  ///< Stability::divergence_ratio
+  double most_damping;      ///< In one forward step, which is unstable beyond 2.
+};
+
+/// `viscosity` and `sponge` multiply the standard strengths. `other_damping` is the greatest rate of any other [s-1].
+[[nodiscard]] Stability stability_on(const Fineness& grid, double sound_speed, double viscosity, double sponge,
+                                     double other_damping = 0);
+
+/// That of the hydrostatic core.
 [[nodiscard]] Stability stability_of(const CubedSphere& sphere, double radius, double sound_speed, double viscosity,
                                      double sponge);
 
-namespace detail {
 // In units of the spacing and the speed of sound.
 inline constexpr double standard_hyperviscosity = 7.5e-4;
 inline constexpr double standard_sponge = 2.5e-3;
@@ -28,6 +40,5 @@ inline constexpr double plain_courant_number = 1.07;
 
 /// A forward step is stable while it damps by less than 2.
 inline constexpr double greatest_damping = 1.9;
-}  // namespace detail
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -3,7 +3,7 @@
 #include "components/spectral_element/transport.kernels.hpp"
 #include "framework/device/device.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// Conservative, sign-preserving transport of tracers by a given flux of air, on arrays that the caller owns.
 template <class Real>
@@ -46,4 +46,4 @@ struct Transport {
   }
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -4,7 +4,7 @@
 #include "components/spectral_element/operators.hpp"
 #include "framework/device/kernel.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 /// Clips negative amounts and rescales the rest so that the element keeps its total (after Guba et al. 2014).
@@ -98,7 +98,7 @@ struct FloatedProfile {
 template <class Real>
 template <class Launched>
 FERREL_FUNCTION void AssembleTracers<Real>::operator()(Launched launched) const {
-  using Team = detail::ElementTeam<Launched>;
+  using Team = ElementTeam<Launched>;
   Team team(launched, carrier.tables);
   const Layers<Real, Team> vertical{team, carrier.vertical};
   const int levels = carrier.vertical.levels;
@@ -116,7 +116,7 @@ FERREL_FUNCTION void AssembleTracers<Real>::operator()(Launched launched) const 
 template <class Real>
 template <class Launched>
 FERREL_FUNCTION void AdvectTracers<Real>::operator()(Launched launched) const {
-  using Team = detail::ElementTeam<Launched>;
+  using Team = ElementTeam<Launched>;
   Team team(launched, carrier.tables);
   using Value = Nodal<Real, Team>;
   const Layers<Real, Team> vertical{team, carrier.vertical};
@@ -160,7 +160,7 @@ FERREL_FUNCTION void AdvectTracers<Real>::operator()(Launched launched) const {
 template <class Real>
 template <class Launched>
 FERREL_FUNCTION void RemapTracers<Real>::operator()(Launched launched) const {
-  using Team = detail::ElementTeam<Launched>;
+  using Team = ElementTeam<Launched>;
   Team team(launched, carrier.tables);
   using Value = Nodal<Real, Team>;
   const Layers<Real, Team> vertical{team, carrier.vertical};
@@ -204,7 +204,7 @@ FERREL_FUNCTION void RemapTracers<Real>::operator()(Launched launched) const {
 template <class Real>
 template <class Launched>
 FERREL_FUNCTION void DiffuseTracers<Real>::operator()(Launched launched) const {
-  using Team = detail::ElementTeam<Launched>;
+  using Team = ElementTeam<Launched>;
   Team team(launched, carrier.tables);
   using Value = Nodal<Real, Team>;
   const Layers<Real, Team> vertical{team, carrier.vertical};
@@ -224,9 +224,9 @@ FERREL_FUNCTION void DiffuseTracers<Real>::operator()(Launched launched) const {
   }
 }
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail
 
-FERREL_KERNEL(ferrel::spectral_element::AssembleTracers);
-FERREL_KERNEL(ferrel::spectral_element::AdvectTracers);
-FERREL_KERNEL(ferrel::spectral_element::RemapTracers);
-FERREL_KERNEL(ferrel::spectral_element::DiffuseTracers);
+FERREL_KERNEL(ferrel::spectral_element::detail::AssembleTracers);
+FERREL_KERNEL(ferrel::spectral_element::detail::AdvectTracers);
+FERREL_KERNEL(ferrel::spectral_element::detail::RemapTracers);
+FERREL_KERNEL(ferrel::spectral_element::detail::DiffuseTracers);

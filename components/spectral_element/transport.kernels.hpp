@@ -4,7 +4,7 @@
 #include "components/spectral_element/vertical.hpp"
 #include "framework/device/shapes.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// What every transport kernel knows. Tracer arrays are [element][level][tracer], and a tracer's "amount" is its mixing
 /// ratio times the weight of the layer's dry air [Pa].
@@ -80,4 +80,4 @@ struct DiffuseTracers {
   FERREL_FUNCTION void operator()(Team team) const;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -2,7 +2,7 @@
 
 #include "components/common/vertical.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// The degree of the elements of the atmosphere; their 16 nodes fill a team.
 inline constexpr int degree = 3;
@@ -13,4 +13,4 @@ using ferrel::detail::Layers;
 using ferrel::detail::ReferenceAtmosphere;
 using ferrel::detail::Vertical;
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

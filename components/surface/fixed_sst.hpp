@@ -3,7 +3,7 @@
 #include "components/surface/sea_profile.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// A sea that keeps its temperature, whatever heat it gives or takes.
 template <class Real>
@@ -18,8 +18,8 @@ class FixedSst final : public Component {
   void run(const Step& /*step*/) override {}
 
  private:
-  detail::SeaProfile profile_;
+  SeaProfile profile_;
   Field<Real> temperature_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -6,7 +6,7 @@
 #include "components/surface/start_order.hpp"
 #include "framework/component/component.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// A mixed layer of fixed depth: rho c h dT/dt = F_net + Q - what ice takes. Its temperature is a double at either
 /// precision, since a step's warming is often less than a float can hold.
@@ -15,7 +15,7 @@ class SlabOcean final : public Component {
  public:
   void declare(Declarations& d) override {
     const double depth = d.option("depth", "m").help("Mixed-layer depth").positive().or_default(20.0);
-    heat_capacity_ = detail::seawater_heat_capacity * depth;
+    heat_capacity_ = seawater_heat_capacity * depth;
     profile_.declare(d);
     if (d.choice("start", {"profile", "field"})
             .help("The field is initial_sea_surface_temperature")
@@ -50,7 +50,7 @@ class SlabOcean final : public Component {
 
   void cold_start(const Step& step) override {
     if (starts_from_field_) {
-      detail::require_started(step, initial_, "slab_ocean", "the writer of initial_sea_surface_temperature");
+      require_started(step, initial_, "slab_ocean", "the writer of initial_sea_surface_temperature");
     }
     upload(temperature_, starts_from_field_ ? to_host_as_double(initial_) : profile_.on(step.grid()));
     if (shares_surface_) sea_.show(step, temperature_);
@@ -58,8 +58,8 @@ class SlabOcean final : public Component {
 
   void run(const Step& step) override {
     step.device().launch(step.columns(),
-                         detail::WarmSlab<Real>{temperature_, heating_, step.seconds() / heat_capacity_, sea_.land(),
-                                                ice_uptake_, heating_at_sea_, convergence_, convergence_at_sea_});
+                         WarmSlab<Real>{temperature_, heating_, step.seconds() / heat_capacity_, sea_.land(),
+                                        ice_uptake_, heating_at_sea_, convergence_, convergence_at_sea_});
     if (shares_surface_) sea_.show(step, temperature_);
   }
 
@@ -67,12 +67,12 @@ class SlabOcean final : public Component {
   double heat_capacity_ = 0;  ///< [J m-2 K-1]
   bool starts_from_field_ = false;
   bool shares_surface_ = false;
-  detail::SeaProfile profile_;
-  detail::OpenSea<Real> sea_;
+  SeaProfile profile_;
+  OpenSea<Real> sea_;
   Field<const double> initial_;
   Field<const Real> heating_, convergence_, ice_uptake_;
   Field<Real> heating_at_sea_, convergence_at_sea_;
   Field<double> temperature_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -95,7 +95,7 @@ struct Surroundings {
 /// All declared memory starts at zero, scratch aside.
 class Declarations : public Options {
  public:
-  Declarations(std::string name, std::string type, Setting options, Faults& faults,
+  Declarations(std::string name, std::string type, Setting options, detail::Faults& faults,
                const detail::Surroundings& surroundings)
       : Options(std::move(type), std::move(options), faults), name_(std::move(name)), around_(&surroundings) {}
 

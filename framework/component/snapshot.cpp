@@ -4,7 +4,7 @@
 
 namespace ferrel {
 
-StoredField description_of(const StateField& field) {
+StoredField detail::description_of(const StateField& field) {
   StoredField stored{field.name, field.kind, field.unit, field.field.type(), field.field.shape()};
   const std::shared_ptr<const Space>& space = field.field.space();
   if (!space) return stored;

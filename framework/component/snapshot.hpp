@@ -56,8 +56,10 @@ struct StoredField {
   bool points_along_rows = false;
 };
 
+namespace detail {
 /// All ranks call it.
 StoredField description_of(const StateField& field);
+}  // namespace detail
 
 /// What a model can resume from: a checkpoint, or another model.
 class StateSource {

@@ -73,7 +73,7 @@ class Device : public std::enable_shared_from_this<Device> {
   /// How many copies between host and device have been made for a reason.
   Index copies(CopyFor reason) const { return copies_[static_cast<int>(reason)]; }
 
-  MemoryPool& memory() { return pool_; }
+  detail::MemoryPool& memory() { return pool_; }
   /// The `View::mark` of this device's memory.
   std::uint64_t mark() const { return mark_; }
 
@@ -89,10 +89,10 @@ class Device : public std::enable_shared_from_this<Device> {
   virtual void refresh(void* /*block*/, std::size_t /*bytes*/) {}
 
  private:
-  friend class MemoryPool;
+  friend class detail::MemoryPool;
   void submit(const detail::Launch& launch);
 
-  MemoryPool pool_;
+  detail::MemoryPool pool_;
   std::uint64_t mark_;
   Index copies_[4] = {};
   double* timer_ = nullptr;

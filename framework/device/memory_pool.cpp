@@ -7,7 +7,7 @@
 #include "framework/device/device.hpp"
 #include "framework/error.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 std::size_t block_size(std::size_t bytes) {
@@ -54,4 +54,4 @@ void MemoryPool::release_unused() {
   statistics_.pooled_bytes = 0;
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -17,6 +17,8 @@ struct MemoryStatistics {
   Index reuses = 0;              ///< and how many of them came from the pool.
 };
 
+namespace detail {
+
 /// A device's memory. A freed block is kept for the next request of its size; queued work that still uses it is safe,
 /// since the queue runs in order.
 class MemoryPool {
@@ -36,4 +38,5 @@ class MemoryPool {
   MemoryStatistics statistics_;
 };
 
+}  // namespace detail
 }  // namespace ferrel

@@ -8,7 +8,7 @@
 
 #include "framework/error.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 constexpr std::size_t most_messages = 100;
@@ -70,4 +70,4 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
   return best == nullptr ? "" : fmt::format(" Did you mean '{}'?", *best);
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Gathers what is wrong with an input, so that the user learns all of it at once.
 class Faults {
@@ -28,4 +28,4 @@ class Faults {
 /// " Did you mean 'depth'?" if a candidate is close to the word, else "".
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -22,7 +22,7 @@ std::string with_unit(double value, const std::string& unit) {
 // For each type of option: how it is read (throwing InputError), written, and compared with bounds.
 
 void read(const std::string& text, const OptionRules& rules, double& value) {
-  value = parse_quantity(text, rules.description.unit);
+  value = detail::parse_quantity(text, rules.description.unit);
 }
 
 void read(const std::string& text, const OptionRules& /*rules*/, std::int64_t& value) {
@@ -42,13 +42,15 @@ void read(const std::string& text, const OptionRules& /*rules*/, bool& value) {
 void read(const std::string& text, const OptionRules& rules, std::string& value) {
   if (!rules.choices.empty() && std::ranges::find(rules.choices, text) == rules.choices.end()) {
     throw InputError(fmt::format("'{}' is not one of: {}.{}", text, fmt::join(rules.choices, ", "),
-                                 did_you_mean(text, rules.choices)));
+                                 detail::did_you_mean(text, rules.choices)));
   }
   value = text;
 }
 
-void read(const std::string& text, const OptionRules& /*rules*/, Duration& value) { value = parse_duration(text); }
-void read(const std::string& text, const OptionRules& /*rules*/, Period& value) { value = parse_period(text); }
+void read(const std::string& text, const OptionRules& /*rules*/, Duration& value) {
+  value = detail::parse_duration(text);
+}
+void read(const std::string& text, const OptionRules& /*rules*/, Period& value) { value = detail::parse_period(text); }
 
 template <class T>
 std::string written(const T& value, const OptionRules& rules) {
@@ -183,7 +185,7 @@ const Setting* SettingOption::required() {
   return optional();
 }
 
-Options::Options(std::string owner, Setting map, Faults& faults)
+Options::Options(std::string owner, Setting map, detail::Faults& faults)
     : owner_(std::move(owner)), given_(std::move(map)), faults_(&faults) {
   if (!given_.is_map()) {
     faults.add(given_.where, fmt::format("{} must be a map of keys and values, not '{}'.", owner_, to_string(given_)));
@@ -250,7 +252,7 @@ void Options::finish() {
   for (const Setting::Entry& entry : resolved_.entries) known.push_back(entry.first);
   for (const auto& [key, value] : given_.entries) {
     if (std::ranges::find(known, key) != known.end()) continue;
-    faults_->add(where(key), fmt::format("{} has no option '{}'.{}", owner_, key, did_you_mean(key, known)));
+    faults_->add(where(key), fmt::format("{} has no option '{}'.{}", owner_, key, detail::did_you_mean(key, known)));
   }
 }
 

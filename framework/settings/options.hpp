@@ -86,7 +86,7 @@ class [[nodiscard]] SettingOption {
 class Options {
  public:
   /// `owner` names the map in messages: "slab_ocean has no option 'dept'".
-  Options(std::string owner, Setting map, Faults& faults);
+  Options(std::string owner, Setting map, detail::Faults& faults);
 
   /// A number, which the user may give in any unit that converts to `unit`.
   Option<double> option(std::string_view key, std::string_view unit = "1");
@@ -115,7 +115,7 @@ class Options {
   const Setting& resolved() const { return resolved_; }
   const std::vector<OptionDescription>& described() const { return described_; }
   const std::string& owner() const { return owner_; }
-  Faults& faults() const { return *faults_; }
+  detail::Faults& faults() const { return *faults_; }
 
  private:
   template <class>
@@ -128,7 +128,7 @@ class Options {
 
   std::string owner_;
   Setting given_;
-  Faults* faults_;
+  detail::Faults* faults_;
   Setting resolved_;
   std::vector<OptionDescription> described_;
 };

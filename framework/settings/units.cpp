@@ -123,7 +123,7 @@ std::optional<Conversion> conversion(std::string_view from, std::string_view to)
   return system.conversion(from, to);
 }
 
-double parse_quantity(std::string_view text, std::string_view unit) {
+double detail::parse_quantity(std::string_view text, std::string_view unit) {
   const auto refusal = [&](std::string_view reason) { return InputError(fmt::format("'{}' {}", text, reason)); };
   if (text.find(',') != std::string_view::npos) {
     throw refusal("has a comma. Write decimals with a point, and thousands with no separator.");

@@ -20,7 +20,10 @@ struct Conversion {
 /// length.
 std::optional<Conversion> conversion(std::string_view from, std::string_view to);
 
+namespace detail {
+
 /// The value in `unit` of text such as "400 km"; a bare number is taken to be in `unit`. Throws InputError.
 double parse_quantity(std::string_view text, std::string_view unit);
 
+}  // namespace detail
 }  // namespace ferrel

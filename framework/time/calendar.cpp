@@ -115,7 +115,7 @@ Calendar Calendar::named(std::string_view name) {
     if (name == calendars[kind].name || name == calendars[kind].other_name) return Calendar(static_cast<Kind>(kind));
   }
   throw InputError(fmt::format("there is no calendar '{}'; there are {}.{}", name, fmt::join(names(), ", "),
-                               did_you_mean(name, names())));
+                               detail::did_you_mean(name, names())));
 }
 
 std::vector<std::string> Calendar::names() {

@@ -18,9 +18,9 @@ Clock::Clock(Calendar calendar, Date start, Duration step) : calendar_(calendar)
 Duration Clock::after(Period period, std::int64_t count) const {
   constexpr double longest_year = 366 * 86400.0;  // s
   const double years = static_cast<double>(count) * (period.months / 12.0 + seconds(period.fixed) / longest_year);
-  if (std::abs(years) > 2 * most_years) {
+  if (std::abs(years) > 2 * detail::most_years) {
     throw InputError(
-        fmt::format("{} times {} is beyond the clock's {} years.", count, to_string(period), 2 * most_years));
+        fmt::format("{} times {} is beyond the clock's {} years.", count, to_string(period), 2 * detail::most_years));
   }
   const Period total{static_cast<int>(period.months * count), period.fixed * count};
   return calendar_.between(start_, calendar_.add(start_, total));

@@ -52,7 +52,7 @@ bool is_whole(long double count) { return std::abs(count - std::round(count)) <=
 
 }  // namespace
 
-Period parse_period(std::string_view text) {
+Period detail::parse_period(std::string_view text) {
   const auto refusal = [&](std::string_view reason) { return InputError(fmt::format("'{}' {}", text, reason)); };
   if (text.find(',') != std::string_view::npos) throw refusal("has a comma. Write decimals with a point: 1.5 h.");
 
@@ -82,7 +82,7 @@ Period parse_period(std::string_view text) {
   return {static_cast<int>(std::lround(months)), Duration{std::llround(ticks)}};
 }
 
-Duration parse_duration(std::string_view text) {
+Duration detail::parse_duration(std::string_view text) {
   const Period period = parse_period(text);
   if (period.months != 0) {
     throw InputError(fmt::format("'{}' has no fixed length, since months and years vary. Give it in days.", text));

@@ -20,7 +20,7 @@ const std::vector<StoredField>& Checkpoint::fields() const { return reader_->hea
 void Checkpoint::verify() const { reader_->verify(); }
 
 void Checkpoint::read(const StateField& target) const {
-  const StoredField wanted = description_of(target);
+  const StoredField wanted = detail::description_of(target);
   const std::optional<std::size_t> array = reader_->find(target.kind, target.name);
   if (!array) throw InputError(fmt::format("{} holds no '{}'.", name(), target.name));
   const StoredField& stored = fields()[*array];

@@ -10,7 +10,7 @@
 #include "io/checkpoint/errors.hpp"
 #include "io/file_stamp.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -21,7 +21,7 @@ constexpr std::string_view extension = ".h5";
 std::optional<std::string> ending_of(const fs::path& file) {
   const std::string name = file.filename().string();
   const std::size_t end = name.find(extension);
-  if (end == std::string::npos || !detail::is_file_stamp(name.substr(0, end))) return std::nullopt;
+  if (end == std::string::npos || !is_file_stamp(name.substr(0, end))) return std::nullopt;
   return name.substr(end + extension.size());
 }
 
@@ -41,7 +41,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
 /// Those of a writer that was killed, with the lock files that MPI-IO names after them.
 void remove_unfinished(const fs::path& folder) {
   for (const fs::path& file : entries_of(folder)) {
-    if (ending_of(file).value_or("").starts_with(detail::unfinished_ending)) fs::remove(file);
+    if (ending_of(file).value_or("").starts_with(unfinished_ending)) fs::remove(file);
   }
 }
 
@@ -74,19 +74,19 @@ std::vector<fs::path> CheckpointFolder::files() const {
   std::istringstream names(ranks_.broadcast(listing));
   for (std::string name; std::getline(names, name);) found.push_back(folder_ / name);
   std::ranges::sort(found, [](const fs::path& a, const fs::path& b) {
-    return detail::is_earlier_stamp(b.stem().string(), a.stem().string());
+    return is_earlier_stamp(b.stem().string(), a.stem().string());
   });
   return found;
 }
 
 fs::path CheckpointFolder::save(const Snapshot& snapshot, const Provenance& provenance, int keep) const {
-  fs::path file = folder_ / detail::file_stamp(snapshot.moment.date).append(extension);
+  fs::path file = folder_ / file_stamp(snapshot.moment.date).append(extension);
   ranks_.on_first([&] {
     try {
-      if (fs::create_directories(folder_)) detail::sync(folder_ / "..");
+      if (fs::create_directories(folder_)) sync(folder_ / "..");
       remove_unfinished(folder_);
     } catch (const std::exception& error) {
-      detail::throw_unwritten(file, error);
+      throw_unwritten(file, error);
     }
   });
   write_checkpoint(file, snapshot, provenance);
@@ -107,7 +107,7 @@ void CheckpointFolder::prune(const fs::path& saved, int keep) const {
         ++kept;
         continue;
       }
-    } catch (const detail::DamagedCheckpoint& error) {
+    } catch (const DamagedCheckpoint& error) {
       set_aside(file, ranks_);
       if (file == saved) throw RunError(fmt::format("A new checkpoint did not read back. {}", error.what()));
       continue;
@@ -134,7 +134,7 @@ std::unique_ptr<Checkpoint> CheckpointFolder::newest(const Log& log) const {
                             aside.empty() ? "" : fmt::format(" It is set aside as {}.", aside)));
       }
       return checkpoint;
-    } catch (const detail::DamagedCheckpoint& error) {
+    } catch (const DamagedCheckpoint& error) {
       faults.push_back(error.fault());
     }
   }
@@ -154,4 +154,4 @@ void CheckpointFolder::clear() const {
   });
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

@@ -7,7 +7,7 @@
 #include "framework/component/services.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// A run's checkpoints, each named `<date>.h5`. Files of other names are never touched, and a damaged checkpoint is
 /// set aside as `<date>.h5.damaged`, never deleted. All ranks call every method.
@@ -36,4 +36,4 @@ class CheckpointFolder {
   Communicator ranks_;
 };
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

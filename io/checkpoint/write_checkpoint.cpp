@@ -21,7 +21,7 @@ detail::Header header_of(const Snapshot& snapshot, const Provenance& provenance)
   detail::Header header{snapshot.moment, provenance};
   std::set<std::string> paths;
   for (const StateField& field : snapshot.fields) {
-    header.fields.push_back(description_of(field));
+    header.fields.push_back(detail::description_of(field));
     if (!paths.insert(detail::dataset_path(header.fields.back())).second)
       throw RunError(fmt::format("two fields are named '{}'", field.name));
   }

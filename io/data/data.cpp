@@ -7,8 +7,7 @@
 #include "io/data/register.hpp"
 #include "io/data/request.hpp"
 
-namespace ferrel {
-namespace detail {
+namespace ferrel::detail {
 namespace {
 
 /// The fields of the air that the budgets count, in the order of `ChargedAir`.
@@ -199,10 +198,9 @@ class DataIn final : public Data {
 };
 
 }  // namespace
-}  // namespace detail
 
 void register_data(Registry& registry) {
-  registry.add_built_in<detail::DataIn>("data", "A variable of a NetCDF file as a field, a tendency or nudging");
+  registry.add_built_in<DataIn>("data", "A variable of a NetCDF file as a field, a tendency or nudging");
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

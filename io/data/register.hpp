@@ -2,9 +2,9 @@
 
 #include "framework/component/registry.hpp"
 
-namespace ferrel {
+namespace ferrel::detail {
 
 /// Adds the type `data`. See docs/data.md.
 void register_data(Registry& registry);
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

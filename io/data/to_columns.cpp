@@ -12,11 +12,6 @@ using std::numbers::pi;
 
 constexpr double degree = pi / 180;
 
-Values in_radians(Values angles) {
-  for (double& angle : angles) angle *= degree;
-  return angles;
-}
-
 Values or_zero(const Values& axis) { return axis.empty() ? Values{0} : axis; }
 
 double mean_step(const Values& axis) { return (axis.back() - axis.front()) / static_cast<double>(axis.size() - 1); }
@@ -91,6 +86,16 @@ double turn_between(double longitude, double latitude, double to_longitude, doub
 
 }  // namespace
 
+Values in_radians(Values degrees) {
+  for (double& angle : degrees) angle *= degree;
+  return degrees;
+}
+
+Cells cells_of(const CfVariable& variable) {
+  return lat_lon_cells(in_radians(or_zero(variable.longitudes())), in_radians(or_zero(variable.latitudes())),
+                       in_radians(variable.longitude_edges()), in_radians(variable.latitude_edges()));
+}
+
 bool covers_globe(const CfVariable& variable) {
   const Values &east = variable.longitudes(), &north = variable.latitudes();
   const bool goes_round = east.empty() || east.back() - east.front() + 1.5 * mean_step(east) > 360;
@@ -121,8 +126,7 @@ ToColumns::ToColumns(const CfVariable& variable, const Grid& grid, const Cells& 
     : grid_(grid), longitudes_(in_radians(variable.longitudes())), latitudes_(in_radians(variable.latitudes())) {
   if (variable.points() == 1) return;
   const bool conserves = !cells.empty() && is_finer(longitudes_, latitudes_, grid);
-  const Cells source = lat_lon_cells(or_zero(longitudes_), or_zero(latitudes_), in_radians(variable.longitude_edges()),
-                                     in_radians(variable.latitude_edges()));
+  const Cells source = cells_of(variable);
   const RemapWeights& weights = weights_.emplace(
       source, grid, cells, method.value_or(conserves ? RemapMethod::conservative : RemapMethod::bilinear));
   if (has_vectors) vectors_.emplace(weights, source, grid);

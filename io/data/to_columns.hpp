@@ -9,6 +9,11 @@
 
 namespace ferrel::detail {
 
+std::vector<double> in_radians(std::vector<double> degrees);
+
+/// An axis that the variable lacks has one cell.
+Cells cells_of(const CfVariable& variable);
+
 /// Whether a variable's points go round the globe and come near both poles.
 bool covers_globe(const CfVariable& variable);
 

@@ -8,6 +8,7 @@
 #include "framework/grid/remap_weights.hpp"
 #include "framework/time/clock.hpp"
 #include "io/data/cf_variable.hpp"
+#include "io/data/to_columns.hpp"
 #include "io/initial/readers.hpp"
 #include "io/initial/sounding.hpp"
 #include "io/netcdf_reader.hpp"
@@ -54,11 +55,6 @@ struct Sampled {
     return found;
   }
 };
-
-std::vector<double> in_radians(std::vector<double> degrees) {
-  for (double& angle : degrees) angle *= std::numbers::pi / 180;
-  return degrees;
-}
 
 /// A file's variables, at the experiment's start and on the model's grid.
 class Reanalysis {
@@ -138,12 +134,6 @@ class Reanalysis {
  private:
   static bool suits(const CfVariable& variable, const Quantity& quantity) {
     return quantity.has_levels ? variable.pressures().size() > 1 : variable.levels() == 1;
-  }
-
-  static Cells cells_of(const CfVariable& variable) {
-    const auto or_single = [](const std::vector<double>& axis) { return axis.empty() ? std::vector{0.0} : axis; };
-    return lat_lon_cells(in_radians(or_single(variable.longitudes())), in_radians(or_single(variable.latitudes())),
-                         in_radians(variable.longitude_edges()), in_radians(variable.latitude_edges()));
   }
 
   /// Interpolation would alias a finer file, and cell means would leave the steps of a coarser one.

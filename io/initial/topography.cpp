@@ -5,6 +5,7 @@
 
 #include "io/data/cf_variable.hpp"
 #include "io/data/source.hpp"
+#include "io/data/to_columns.hpp"
 #include "io/initial/named_file.hpp"
 #include "io/initial/readers.hpp"
 #include "io/initial/smooth_relief.hpp"
@@ -14,11 +15,6 @@ namespace ferrel::detail {
 namespace {
 
 constexpr double highest_ground = 30e3;  // [m]; Olympus Mons has 22 km.
-
-std::vector<double> in_radians(std::vector<double> degrees) {
-  for (double& angle : degrees) angle *= std::numbers::pi / 180;
-  return degrees;
-}
 
 SmoothRelief relief_of(const CfVariable& variable, double gravity, double width) {
   if (variable.levels() > 1) {

@@ -13,8 +13,7 @@
 #include "io/output/sampler.hpp"
 #include "io/output/stream_files.hpp"
 
-namespace ferrel {
-namespace detail {
+namespace ferrel::detail {
 namespace {
 
 /// Gathers a statistic over each interval and writes it. The state after a step stands for that whole step.
@@ -285,10 +284,9 @@ class Stream final : public Component {
 };
 
 }  // namespace
-}  // namespace detail
 
 void register_output(Registry& registry) {
-  registry.add_built_in<detail::Stream>("output", "Writes fields to a NetCDF file; listed under `output:`");
+  registry.add_built_in<Stream>("output", "Writes fields to a NetCDF file; listed under `output:`");
 }
 
-}  // namespace ferrel
+}  // namespace ferrel::detail

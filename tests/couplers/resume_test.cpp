@@ -11,6 +11,8 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::differences;
+
 using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::Each;

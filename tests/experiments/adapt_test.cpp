@@ -20,6 +20,8 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::shipped_experiments;
+
 using ::testing::DoubleNear;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;

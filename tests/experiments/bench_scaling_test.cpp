@@ -9,7 +9,7 @@ using ::testing::HasSubstr;
 
 TEST(HaloForecast, HidesMessagesBehindTheInteriorAsFarAsItLasts) {
   // Each of six ranks has a face: 28 boundary and 36 interior elements, and 32 nodes for each of four neighbours.
-  const spectral_element::CubedSphere sphere(8, 3);
+  const spectral_element::detail::CubedSphere sphere(8, 3);
   const auto forecast = [&](double latency) {
     return detail::forecast_exchange(sphere, 6,
                                      {.latency = latency, .bandwidth = 80, .element_time = 1, .slot_bytes = 100});

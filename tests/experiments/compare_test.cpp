@@ -10,6 +10,8 @@
 namespace ferrel {
 namespace {
 
+using detail::CheckpointFolder;
+
 namespace fs = std::filesystem;
 using ::testing::AllOf;
 using ::testing::HasSubstr;

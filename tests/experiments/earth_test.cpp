@@ -13,6 +13,9 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::register_physics;
+using detail::register_radiation;
+
 using namespace fields;
 using ::testing::HasSubstr;
 

@@ -21,6 +21,8 @@
 namespace ferrel {
 namespace {
 
+using detail::wiring_text;
+
 using ::testing::AllOf;
 using ::testing::Each;
 using ::testing::Ge;

@@ -39,7 +39,7 @@ class Program : public testing::Test {
   static Outcome ferrel(const Arguments& arguments) {
     testing::internal::CaptureStdout();
     testing::internal::CaptureStderr();
-    const int status = run_program(arguments);
+    const int status = detail::run_program(arguments);
     return {status, testing::internal::GetCapturedStdout(), testing::internal::GetCapturedStderr()};
   }
 

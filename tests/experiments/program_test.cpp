@@ -15,6 +15,9 @@
 namespace ferrel {
 namespace {
 
+using detail::RunRecord;
+using detail::shipped_experiments;
+
 namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::HasSubstr;

@@ -8,6 +8,8 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::shipped_experiments;
+
 TEST(Reproducible, EveryDeviceGivesOneHashForEveryShippedExperiment) {
   for (const std::string& name : shipped_experiments()) {
     for (const Precision precision : {Precision::f32, Precision::f64}) {

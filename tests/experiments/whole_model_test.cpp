@@ -23,6 +23,13 @@
 namespace ferrel {
 namespace {
 
+using detail::apply_overrides;
+using detail::Faults;
+using detail::parse_duration;
+using detail::parse_quantity;
+using detail::register_radiation;
+using detail::shipped_experiment;
+
 Setting coarse(const std::string& name, std::vector<std::string> settings = {}) {
   Setting experiment = shipped_experiment(name);
   settings.insert(settings.begin(), {"resolution=1700km", "levels=12", "output=[]"});

@@ -10,6 +10,9 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::register_single_column;
+using detail::register_surface;
+
 using namespace fields;
 
 Registry registry_with(void (*family)(Registry&)) {

@@ -25,12 +25,12 @@ inline bool is_box(const std::string& name) { return coarse_grid(name).front().s
 
 /// A shipped experiment on a coarse grid and with no output, unless `settings` say otherwise.
 inline Setting tiny_experiment(const std::string& name, std::vector<std::string> settings = {}) {
-  Setting experiment = shipped_experiment(name);
+  Setting experiment = detail::shipped_experiment(name);
   const std::vector<std::string> grid = coarse_grid(name);
   settings.insert(settings.begin(), "output=[]");
   settings.insert(settings.begin(), grid.begin(), grid.end());
-  Faults faults;
-  apply_overrides(experiment, settings, builtin_registry(), faults);
+  detail::Faults faults;
+  detail::apply_overrides(experiment, settings, builtin_registry(), faults);
   faults.throw_if_any();
   return experiment;
 }

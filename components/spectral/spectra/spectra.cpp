@@ -53,7 +53,8 @@ std::string unknown_field(const Declarations& d, const std::string& name) {
   for (const ShortName& entry : ferrel::detail::short_names()) {
     if (d.find(entry.field)) known.emplace_back(entry.name);
   }
-  return fmt::format("there is no field '{}'.{} 'ferrel check' lists the fields.", name, did_you_mean(name, known));
+  return fmt::format("there is no field '{}'.{} 'ferrel check' lists the fields.", name,
+                     ferrel::detail::did_you_mean(name, known));
 }
 
 /// What a user's name stands for: a scalar, or both components of a vector with the named one's place among them.

@@ -28,7 +28,7 @@ Stability stability_in(const BoxCase& box, double spacing, double viscosity) {
   const double warmest =
       std::max(air.surface_temperature, air.temperature(box.height)) + std::max(box.bubble_temperature, 0.0);
   const double sound_speed = std::sqrt(air.planet.gas_constant * warmest / (1 - air.planet.kappa()));
-  const Fineness grid = Fineness::of_box(spacing, box.y_elements > 0 ? 2 : 1);
+  const Fineness grid = fineness_of_box(spacing, box.y_elements > 0 ? 2 : 1);
 
   // The thinnest layers lie over the summit, and a cold bubble shrinks them.
   const double top = air.pressure(box.height);

@@ -36,7 +36,7 @@ class OnSphere final : public SphereCore<Real> {
   void declare(Declarations& d) override {
     const auto& planet = d.service<Planet>();
     const auto options = ferrel::detail::CoreOptions::read(d);
-    Stability stability = stability_on(Fineness::of_sphere(this->space().spacing()), options.sound_speed,
+    Stability stability = stability_on(fineness_of_sphere(this->space().spacing()), options.sound_speed,
                                        options.viscosity, options.sponge);
     stability.longest_step *= read_allowance_for_wind(d, options.sound_speed);
     const double inertial_limit = 1 / (2 * planet.rotation_rate());

@@ -32,7 +32,7 @@ template <class Real>
 template <class Lanes>
 FERREL_FUNCTION void CollectColumns<Real>::operator()(Lanes at) const {
   const auto owner = at.load(owners, 0) * (place.rows * array.stride) + at.load(owners, 1);
-  for (int row = 0; row < columns.rows; ++row) {
+  for (int row = at.row(); row < columns.rows; row += parts) {
     at.store(columns, row, at.gather(array, place.first + row * place.step, owner));
   }
 }

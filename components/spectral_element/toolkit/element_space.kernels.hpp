@@ -45,6 +45,7 @@ struct CollectColumns {
   View<const Real> array;
   RowsInSlot place;
   View<Real> columns;
+  int parts = 1;  ///< The rows of the launch; each takes every so many of the field's.
 
   template <class Lanes>
   FERREL_FUNCTION void operator()(Lanes at) const;

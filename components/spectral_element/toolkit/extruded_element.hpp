@@ -66,7 +66,7 @@ class ExtrudedElement : public OnElement<Real, Degree, Launched> {
 
   /// The divergence in three dimensions at centre `k`, from the vector's horizontal part there and a profile of its
   /// `flux_through` the faces. Its integral over a volume is exactly what leaves through the boundary.
-  template <class Faces, Form form = Form::strong>
+  template <class Faces, detail::Form form = detail::Form::strong>
   FERREL_FUNCTION Value volume_divergence(const Vector& horizontal, const Faces& through, int k,
                                           detail::InForm<form> in = {}) const {
     const Value thickness = column().thickness(k);

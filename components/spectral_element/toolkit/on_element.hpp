@@ -12,7 +12,7 @@ struct InForm {};
 }  // namespace detail
 
 /// As an operator's last argument, asks for its weak form; see `Form`.
-using Weak = detail::InForm<Form::weak>;
+using Weak = detail::InForm<detail::Form::weak>;
 
 /// A kernel's view of its element: arrays, operators and walls. On a plane or a line, east is x and north is y.
 ///
@@ -24,8 +24,8 @@ template <class Real, int Degree, class Launched>
 class OnElement {
  public:
   using Team = detail::ElementTeam<Launched>;
-  using Value = Nodal<Real, Team>;
-  using Vector = Horizontal<Value>;
+  using Value = detail::Nodal<Real, Team>;
+  using Vector = detail::Horizontal<Value>;
 
   FERREL_FUNCTION OnElement(const Launched& launched, const SpaceTables<Real, Degree>& tables)
       : tables_(tables), team_(launched, tables), element_(launched, tables, team_.index()) {}
@@ -47,25 +47,25 @@ class OnElement {
   }
 
   /// A function of the row that gives the DSS of an array whose halo is filled, and which this kernel does not write.
-  FERREL_FUNCTION Assembly<Real, Degree, Team> dss(View<const Real> array) const {
+  FERREL_FUNCTION detail::Assembly<Real, Degree, Team> dss(View<const Real> array) const {
     return {team_, tables_, array, array.rows / tables_.slots};
   }
 
-  template <Form form = Form::strong>
+  template <detail::Form form = detail::Form::strong>
   FERREL_FUNCTION Vector gradient(const Value& f, detail::InForm<form> /*form*/ = {}) const {
     return element_.gradient(element_.template slopes<form>(f));
   }
-  template <Form form = Form::strong>
+  template <detail::Form form = detail::Form::strong>
   FERREL_FUNCTION Value divergence(const Vector& v, detail::InForm<form> /*form*/ = {}) const {
     return element_.template divergence<form>(element_.flux(v));
   }
   /// The upward component of the curl.
-  template <Form form = Form::strong>
+  template <detail::Form form = detail::Form::strong>
   FERREL_FUNCTION Value curl(const Vector& v, detail::InForm<form> in = {}) const {
     return divergence({v.north, -v.east}, in);
   }
   /// The curl of the upward vector of length `f`.
-  template <Form form = Form::strong>
+  template <detail::Form form = detail::Form::strong>
   FERREL_FUNCTION Vector curl(const Value& f, detail::InForm<form> in = {}) const {
     const Vector slope = gradient(f, in);
     return {slope.north, -slope.east};
@@ -102,7 +102,8 @@ class OnElement {
 
   const SpaceTables<Real, Degree>& tables_;
   Team team_;
-  Element<Real, Degree, Launched> element_;  // a reference to `team_` would keep the whole object out of registers
+  detail::Element<Real, Degree, Launched>
+      element_;  // a reference to `team_` would keep the whole object out of registers
 };
 
 }  // namespace ferrel::spectral_element

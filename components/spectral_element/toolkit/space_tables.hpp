@@ -11,7 +11,7 @@ using Elements = Teams<(Degree + 1) * (Degree + 1)>;
 
 /// What a kernel knows of an ElementSpace. `Element` and `Assembly` take it as their tables.
 template <class Real, int Degree>
-struct SpaceTables : ElementTables<Real, Degree> {
+struct SpaceTables : detail::ElementTables<Real, Degree> {
   View<const Real> walls;  ///< For each element, the two rows of OnElement::wall; empty in a space without walls.
   int slots;               ///< Of an element array: the rank's elements, then its halo.
 };

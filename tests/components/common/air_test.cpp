@@ -9,6 +9,8 @@
 namespace ferrel {
 namespace {
 
+using detail::Faults;
+
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;

@@ -13,6 +13,8 @@
 namespace ferrel {
 namespace {
 
+using detail::Faults;
+
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 constexpr double pi = std::numbers::pi;

@@ -16,6 +16,10 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::register_radiation;
+using detail::register_single_column;
+using detail::register_surface;
+
 using namespace fields;
 using ::testing::AllOf;
 using ::testing::DoubleNear;

@@ -17,6 +17,10 @@
 namespace ferrel {
 namespace {
 
+using detail::register_radiation;
+using detail::register_single_column;
+using detail::register_surface;
+
 using ::testing::HasSubstr;
 
 /// One dry column without ozone, under the planet's mean sunlight, for two steps of ten minutes.

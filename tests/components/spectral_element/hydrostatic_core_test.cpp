@@ -19,6 +19,8 @@
 namespace ferrel {
 namespace {
 
+using detail::register_spectral_element;
+
 using testing::core_energy;
 using ::testing::HasSubstr;
 using testing::largest_difference;

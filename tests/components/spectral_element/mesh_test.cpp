@@ -8,7 +8,7 @@
 #include "components/spectral_element/cubed_sphere.hpp"
 #include "components/spectral_element/partition.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 constexpr double pi = std::numbers::pi;
@@ -117,4 +117,4 @@ TEST(Partition, PiecesAreCompact) {
 }
 
 }  // namespace
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

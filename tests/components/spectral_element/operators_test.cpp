@@ -7,7 +7,7 @@
 #include "tests/components/spectral_element/probes.kernels.hpp"
 #include "tests/components/spectral_element/test_mesh.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 template <class Real, int Degree>
@@ -104,4 +104,4 @@ TEST(Operators, IntegrateByPartsToRoundingOnRandomFields) {
 }
 
 }  // namespace
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -4,7 +4,7 @@
 #include "components/spectral_element/operators.hpp"
 #include "framework/device/kernel.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 template <class Real, int Degree>
 template <class Team>
@@ -44,7 +44,7 @@ FERREL_FUNCTION void StreamFlux<Real>::operator()(Team team) const {
   team.store(flux, 2 * team.index() + 1, -slope.xi);
 }
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail
 
 FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ApplyOperators<float, 3>);
 FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ApplyOperators<double, 3>);
@@ -52,4 +52,4 @@ FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ApplyOperators<double, 5>);
 FERREL_KERNEL_INSTANCE(ferrel::spectral_element::AssembleProbes<float, 3>);
 FERREL_KERNEL_INSTANCE(ferrel::spectral_element::AssembleProbes<double, 3>);
 FERREL_KERNEL_INSTANCE(ferrel::spectral_element::AssembleProbes<double, 5>);
-FERREL_KERNEL(ferrel::spectral_element::StreamFlux);
+FERREL_KERNEL(ferrel::spectral_element::detail::StreamFlux);

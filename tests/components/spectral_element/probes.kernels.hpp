@@ -4,7 +4,7 @@
 #include "components/spectral_element/vertical.hpp"
 #include "framework/device/shapes.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 namespace probe_input {
 enum : int { scalar, east, north, count };
@@ -63,4 +63,4 @@ struct StreamFlux {
   FERREL_FUNCTION void operator()(Team team) const;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

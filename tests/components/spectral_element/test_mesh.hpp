@@ -6,7 +6,7 @@
 #include "components/spectral_element/host_tables.hpp"
 #include "framework/field/field.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 /// A whole sphere on a device, without a model around it.
 template <class Real, int Degree>
@@ -62,4 +62,4 @@ struct TestMesh {
   Field<const int> links;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -10,7 +10,7 @@
 #include "tests/components/spectral_element/probes.kernels.hpp"
 #include "tests/components/spectral_element/test_mesh.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 constexpr double pi = std::numbers::pi;
@@ -170,4 +170,4 @@ TEST(Transport, CarriesALinearProfileThroughSeveralLayersInOneStep) {
 }
 
 }  // namespace
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

@@ -13,6 +13,10 @@
 namespace ferrel {
 namespace {
 
+using detail::did_you_mean;
+using detail::Faults;
+using detail::parse_quantity;
+
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 

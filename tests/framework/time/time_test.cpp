@@ -9,6 +9,9 @@
 namespace ferrel {
 namespace {
 
+using detail::parse_duration;
+using detail::parse_period;
+
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 using testing::ThrowsMessage;

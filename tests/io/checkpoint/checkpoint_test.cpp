@@ -22,6 +22,9 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::CheckpointFolder;
+using detail::description_of;
+
 namespace fs = std::filesystem;
 using ::testing::AllOf;
 using ::testing::ElementsAre;

@@ -19,6 +19,9 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::description_of;
+using detail::register_output;
+
 using std::numbers::pi;
 
 /// Lagrange's weight of node `i` of 0, 1, 2, 3 at `x`.

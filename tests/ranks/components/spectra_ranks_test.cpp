@@ -9,6 +9,8 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::register_spectral;
+
 /// At T2 some of five ranks have no ring, no order and no degree.
 TEST(SplitSpectra, HaveTheBitsOfOneRank) {
   on_every_device([](const std::shared_ptr<Device>& device) {

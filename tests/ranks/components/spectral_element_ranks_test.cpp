@@ -10,6 +10,8 @@
 namespace ferrel {
 namespace {
 
+using detail::register_spectral_element;
+
 using spectral_element::detail::HaloRecord;
 
 Model wired(const std::string& text, const Communicator& ranks, Precision precision = Precision::f32,

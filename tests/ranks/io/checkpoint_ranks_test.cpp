@@ -12,6 +12,8 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::CheckpointFolder;
+
 namespace fs = std::filesystem;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;

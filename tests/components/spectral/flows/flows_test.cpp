@@ -15,6 +15,8 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::register_spectral;
+
 constexpr double pi = std::numbers::pi;
 
 Model started(const std::string& flow, double dt, Precision precision = Precision::f64, const char* device = "cpu",

@@ -10,6 +10,8 @@
 namespace ferrel::spectral {
 namespace {
 
+using ferrel::detail::Faults;
+
 using namespace problems;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;

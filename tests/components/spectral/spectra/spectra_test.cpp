@@ -15,6 +15,8 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::register_spectral;
+
 using std::cos;
 using std::sin;
 using ::testing::DoubleNear;

@@ -14,6 +14,8 @@
 namespace ferrel::testing {
 namespace {
 
+using detail::register_spectral_element;
+
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;

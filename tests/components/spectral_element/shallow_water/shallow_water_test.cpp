@@ -11,6 +11,8 @@
 namespace ferrel {
 namespace {
 
+using detail::register_spectral_element;
+
 Model started(const std::string& text, Precision precision = Precision::f64) {
   Registry registry;
   register_spectral_element(registry);

@@ -4,7 +4,7 @@
 #include "components/spectral_element/toolkit/tridiagonal.hpp"
 #include "framework/device/kernel.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 template <class Real>
 template <class Lanes>
@@ -48,9 +48,9 @@ FERREL_FUNCTION void ExtrudedOperators<Real, Degree>::operator()(Team team) cons
   }
 }
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail
 
-FERREL_KERNEL(ferrel::spectral_element::SolveInPlace);
-FERREL_KERNEL(ferrel::spectral_element::SecondDerivative);
+FERREL_KERNEL(ferrel::spectral_element::detail::SolveInPlace);
+FERREL_KERNEL(ferrel::spectral_element::detail::SecondDerivative);
 FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ExtrudedOperators<double, 3>);
 FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ExtrudedOperators<double, 4>);

@@ -2,7 +2,7 @@
 
 #include "components/spectral_element/toolkit/extruded_tables.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 
 template <class Real>
 struct SolveInPlace {
@@ -44,4 +44,4 @@ struct ExtrudedOperators {
   FERREL_FUNCTION void operator()(Team team) const;
 };
 
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail

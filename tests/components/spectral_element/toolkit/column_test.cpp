@@ -10,7 +10,7 @@
 #include "tests/components/spectral_element/toolkit/column_probes.kernels.hpp"
 #include "tests/support/devices.hpp"
 
-namespace ferrel::spectral_element {
+namespace ferrel::spectral_element::detail {
 namespace {
 
 using ::testing::HasSubstr;
@@ -293,4 +293,4 @@ TEST(ExtrudedSpace, RefusesColumnsAndTerrainThatCannotWork) {
 }
 
 }  // namespace
-}  // namespace ferrel::spectral_element
+}  // namespace ferrel::spectral_element::detail
