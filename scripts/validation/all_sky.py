@@ -31,7 +31,7 @@ def largest_error(session: Session, reference: Path, precision: str, fluxes: dic
 def validate(session: Session) -> Iterator[Check]:
     data = Path(os.environ.get("FERREL_TEST_DATA", ROOT.parent / "shared/data")) / "all-sky"
     if not (data / "lw.nc").is_file():
-        raise SystemExit(f"{data} has no lw.nc. Set FERREL_TEST_DATA; docs/clouds-and-aerosols.md names the files.")
+        raise SystemExit(f"{data} has no lw.nc. Set FERREL_TEST_DATA; docs/validation.md names the files.")
     session.folder.mkdir(parents=True, exist_ok=True)
 
     for precision, tolerances in TOLERANCES.items():

@@ -24,7 +24,7 @@ def load(path: Path) -> xarray.Dataset:
 def validate(session: Session) -> Iterator[Check]:
     data = Path(os.environ.get("FERREL_TEST_DATA", ROOT.parent / "shared/data")) / "rfmip"
     if not (data / "input.nc").is_file():
-        raise SystemExit(f"{data} has no input.nc. Set FERREL_TEST_DATA; docs/radiation.md says where the files are.")
+        raise SystemExit(f"{data} has no input.nc. Set FERREL_TEST_DATA; docs/validation.md names the files.")
     session.folder.mkdir(parents=True, exist_ok=True)
 
     with session.figure("rfmip", 1, len(TOLERANCES)) as panels:
