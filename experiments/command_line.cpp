@@ -10,6 +10,7 @@
 
 #include "framework/error.hpp"
 #include "framework/settings/faults.hpp"
+#include "framework/settings/home_folder.hpp"
 
 namespace ferrel::detail {
 
@@ -70,7 +71,8 @@ bool CommandLine::parse(const Arguments& arguments) {
     const auto parsed = options::command_line_parser(arguments).options(description).style(style).run();
     for (const options::option& item : parsed.options) {
       Arguments& values = item.position_key >= 0 ? words : given_[item.string_key];
-      values.insert(values.end(), item.value.begin(), item.value.end());
+      // A shell leaves the ~ of --output=~/runs as it is.
+      std::ranges::transform(item.value, std::back_inserter(values), with_home);
     }
   } catch (const options::unknown_option& error) {
     const std::string name = error.get_option_name().substr(0, error.get_option_name().find('='));

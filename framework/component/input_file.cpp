@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "framework/settings/home_folder.hpp"
+
 namespace ferrel::detail {
 namespace {
 
@@ -20,7 +22,8 @@ fs::path folder_of(std::string_view where) {
 
 }  // namespace
 
-InputFile find_input_file(const std::string& name, std::string_view where, const Services& services) {
+InputFile find_input_file(const std::string& given, std::string_view where, const Services& services) {
+  const std::string name = with_home(given);
   if (name.empty() || name.find('\0') != std::string::npos) throw InputError("needs the name of a file.");
   if (name.find("://") != std::string::npos) {
     throw InputError(fmt::format("'{}' is a URL, and only local files are read. Download it and give its path.", name));
@@ -35,8 +38,6 @@ InputFile find_input_file(const std::string& name, std::string_view where, const
   }
   if (data != nullptr && is_file(data->path / name)) return {fs::absolute(data->path / name), name};
   if (fs::path(name).is_absolute()) throw InputError(fmt::format("there is no file '{}'.", name));
-  if (name.starts_with('~'))
-    throw InputError(fmt::format("there is no file '{}', since only a shell knows '~'. Give the whole path.", name));
   const std::string or_data =
       data == nullptr ? ""
                       : fmt::format(" or in the data folder, {}, which scripts/setup fills and FERREL_DATA moves",

@@ -29,7 +29,15 @@ void read(const std::string& text, const OptionRules& /*rules*/, std::int64_t& v
   const char* last = text.data() + text.size();
   const auto [end, error] = std::from_chars(text.data(), last, value);
   if (error == std::errc::result_out_of_range) throw InputError(fmt::format("'{}' does not fit 64 bits.", text));
-  if (error != std::errc{} || end != last) throw InputError(fmt::format("'{}' is not a whole number.", text));
+  if (error == std::errc{} && end == last) return;
+  constexpr double last_exact = 9e15;  // of the integers that a double holds
+  const bool is_numeral = text.find_first_not_of("0123456789.,eE+-") == std::string::npos;  // such as 1e3 or 32.0
+  const double real = is_numeral ? detail::parse_quantity(text, "1") : 0;
+  if (!is_numeral || real != std::round(real)) throw InputError(fmt::format("'{}' is not a whole number.", text));
+  if (std::abs(real) > last_exact) throw InputError(fmt::format("'{}' is too large. Write out its digits.", text));
+  // Much of the world writes a thousand so.
+  if (text.ends_with(".000")) throw InputError(fmt::format("'{}' is unclear. Write it without the point.", text));
+  value = static_cast<std::int64_t>(real);
 }
 
 void read(const std::string& text, const OptionRules& /*rules*/, bool& value) {
@@ -154,7 +162,7 @@ std::optional<T> Option<T>::optional() {
     if (!within_bounds(value, rules_)) {
       throw InputError(fmt::format("must be {}, not {}.", rules_.description.bounds, written(value, rules_)));
     }
-    options_->pin(key, Setting::scalar(given->text));
+    options_->pin(key, Setting::scalar(std::is_integral_v<T> ? written(value, rules_) : given->text));
     return value;
   } catch (const InputError& error) {
     options_->fault(key, error.what());

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "framework/error.hpp"
+#include "framework/time/duration.hpp"
 
 namespace ferrel {
 namespace {
@@ -23,8 +24,8 @@ using Unit = std::unique_ptr<ut_unit, decltype(&ut_free)>;
 enum class Ratio { plain, by_mass, by_volume, angle };
 
 std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
 /// The names in a unit: "kg m-2" gives kg and m.
@@ -104,6 +105,15 @@ class UnitSystem {
   std::unique_ptr<ut_system, decltype(&ut_free_system)> system_{nullptr, ut_free_system};
 };
 
+/// UDUNITS-2 takes a number within a unit for a factor: "1 500 m" is 500 m to it, and "1 h 30" is 30 hours.
+bool has_loose_number(std::string_view unit) {
+  for (std::size_t i = 0; i < unit.size(); ++i) {
+    const bool starts_word = i == 0 || unit[i - 1] == ' ';
+    if (starts_word && unit.find_first_of("0123456789.+-", i) == i && unit.substr(i, 2) != "1/") return true;
+  }
+  return false;
+}
+
 /// Drops the error of a product of decimal numbers, so that 400 ppm is the same double as 0.0004.
 double to_fifteen_digits(double value) {
   const std::string text = fmt::format("{:.15g}", value);
@@ -137,11 +147,11 @@ double detail::parse_quantity(std::string_view text, std::string_view unit) {
 
   const std::string_view given_unit = trimmed(rest.substr(end - rest.data()));
   if (given_unit.empty() || given_unit == unit) return value;
-  // UDUNITS-2 would read "1 500 m" as 1 times 500 m.
-  if (given_unit.find_first_of("0123456789.+-") == 0 && !given_unit.starts_with("1/")) {
-    throw refusal("is not one number and a unit.");
-  }
-  const std::optional<Conversion> convert = conversion(given_unit, unit);
+  const bool is_sum = has_loose_number(given_unit);
+  const std::optional<Conversion> convert =
+      is_sum ? std::nullopt : conversion(given_unit == "mb" ? "mbar" : given_unit, unit);
+  if (!convert && unit == "s") return seconds(parse_duration(text));  // such as "24 h 37 min"
+  if (is_sum) throw refusal("is not one number and a unit.");
   if (!convert) {
     const bool plain = unit.empty() || unit == "1";
     throw refusal(plain ? "must be a plain number." : fmt::format("is not in a unit that converts to {}.", unit));

@@ -93,6 +93,11 @@ class DateScanner {
     return fraction;
   }
 
+  /// The ways to say that a time is universal.
+  void skip_zone() {
+    if (rest_ == "Z" || rest_ == " UTC" || rest_ == "+00:00") rest_ = {};
+  }
+
   bool succeeded() const { return good_ && rest_.empty(); }
 
  private:
@@ -163,7 +168,7 @@ Date Calendar::parse(std::string_view text) const {
       date.time += 1s * scanner.number(2, 60);
       if (scanner.accept(".")) date.time += scanner.fraction_of_second();
     }
-    scanner.accept("Z");
+    scanner.skip_zone();
   }
   if (!scanner.succeeded()) {
     throw InputError(fmt::format("'{}' is not a date. Write it as 2000-03-02 or 2000-03-02 06:30.", text));

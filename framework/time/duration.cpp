@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -20,21 +21,26 @@ struct TimeUnit {
 
 using namespace std::chrono_literals;
 
-constexpr std::array<TimeUnit, 8> time_units{{
-    {{"year", "years", "yr", "y"}, 12, 0s},
+constexpr std::array<TimeUnit, 9> time_units{{
+    {{"year", "years", "yr", "yrs", "y"}, 12, 0s},
     {{"month", "months", "mo"}, 1, 0s},
     {{"d", "day", "days"}, 0, 24h},
-    {{"h", "hour", "hours", "hr"}, 0, 1h},
-    {{"min", "minute", "minutes"}, 0, 1min},
-    {{"s", "second", "seconds", "sec"}, 0, 1s},
+    {{"week", "weeks"}, 0, 7 * 24h},  // after days, so never written
+    {{"h", "hour", "hours", "hr", "hrs"}, 0, 1h},
+    {{"min", "minute", "minutes", "mins"}, 0, 1min},
+    {{"s", "second", "seconds", "sec", "secs"}, 0, 1s},
     {{"ms", "millisecond", "milliseconds"}, 0, 1ms},
     {{"us", "microsecond", "microseconds"}, 0, 1us},
 }};
 
 constexpr Duration longest_year = 366 * 24h;
+constexpr std::string_view blanks = " \t";
 
-const TimeUnit* find_unit(std::string_view name) {
-  if (name.empty()) return nullptr;
+/// Capitals do not matter, except that "Ms" and "MS" mean megaseconds or months to some.
+const TimeUnit* find_unit(std::string_view given) {
+  if (given.empty() || given == "Ms" || given == "MS") return nullptr;
+  std::string name(given);
+  for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
   const auto* found = std::ranges::find_if(
       time_units, [&](const TimeUnit& unit) { return std::ranges::find(unit.names, name) != unit.names.end(); });
   return found == time_units.end() ? nullptr : found;
@@ -59,19 +65,20 @@ Period detail::parse_period(std::string_view text) {
   long double months = 0;
   long double ticks = 0;  // has the 64 bits that a Duration needs
   std::string_view rest = text;
-  take(rest, " ");
+  take(rest, blanks);
+  if (rest.starts_with('+')) rest.remove_prefix(1);
   do {
     long double count = 0;
     const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), count);
     if (error != std::errc{} || !std::isfinite(count)) throw refusal("is not a length of time, such as 450 s or 30 d.");
     if (std::signbit(count)) throw refusal("is negative.");
     rest.remove_prefix(end - rest.data());
-    take(rest, " ");
-    const TimeUnit* unit = find_unit(take(rest, "abcdefghijklmnopqrstuvwxyz"));
+    take(rest, blanks);
+    const TimeUnit* unit = find_unit(take(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"));
     if (unit == nullptr) throw refusal("needs a unit of time: s, min, h, d, month or year.");
     months += count * unit->months;
     ticks += count * unit->fixed.count();
-    take(rest, " ");
+    take(rest, blanks);
   } while (!rest.empty());
 
   if (months / 12 + ticks / longest_year.count() > most_years) {

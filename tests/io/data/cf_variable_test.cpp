@@ -217,7 +217,7 @@ TEST_F(CfReader, SeeksAFileBesideTheExperimentAndThenInTheDataFolder) {
   EXPECT_EQ(find_input_file("both.nc", "--set x.file=both.nc", services).path, path("data/both.nc"));
   EXPECT_THAT([&] { find_input_file("none.nc", where, services); }, refuses("none.nc", path("data").string()));
   EXPECT_THAT([&] { find_input_file("file://" + path("both.nc").string(), where, services); }, refuses("URL", "local"));
-  EXPECT_THAT([&] { find_input_file("~/both.nc", where, services); }, refuses("'~'", "whole path"));
+  EXPECT_THAT([&] { find_input_file("~/no/such.nc", where, services); }, refuses("no file '/", "/no/such.nc"));
 }
 
 /// The fractional record number at a date of the model's calendar.
