@@ -113,11 +113,28 @@ void require_lasting_options(const Member& member, const Setting& stored, const 
   }
 }
 
+/// A source tells its time in three ways, which must agree.
+Clock clock_of(const StateSource& source) {
+  const Moment& moment = source.moment();
+  try {
+    const Calendar calendar = Calendar::named(text_at(moment.experiment, {"calendar"}));
+    const Clock clock(calendar, calendar.parse(text_at(moment.experiment, {"start"})),
+                      parse_duration(text_at(moment.experiment, {"dt"})));
+    if (moment.elapsed > 2 * most_years * std::chrono::years(1) || moment.elapsed / clock.step() != moment.steps ||
+        to_string(clock.date_at(moment.elapsed)) != moment.date) {
+      throw InputError("its date, its steps and its elapsed time disagree.");
+    }
+    return clock;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} is damaged: {} Use another checkpoint.", source.name(), error.what()));
+  }
+}
+
 }  // namespace
 
 Setting in_words_of(const Plan& plan, Setting stored) {
   respell(&stored, plan.resolved, plan.top_keys);
-  if (const Setting *before = topography_of(stored), *now = topography_of(plan.resolved);
+  if (const Setting* before = topography_of(stored), *now = topography_of(plan.resolved);
       before != nullptr && now != nullptr && is_same_ground(*before, *now, plan.surroundings.services)) {
     stored.find("planet")->set("topography", *now);
   }
@@ -214,8 +231,8 @@ void Inheritance::require_same_time(const Plan& plan) const {
   const Clock& clock = *plan.clock;
   const std::string calendar = text_at(experiment_, {"calendar"});
   const std::string start = text_at(experiment_, {"start"});
-  const Calendar stored = Calendar::named(calendar);
-  if (stored.name() != clock.calendar().name() || stored.parse(start) != clock.start()) {
+  const Clock stored = clock_of(source_);
+  if (stored.calendar().name() != clock.calendar().name() || stored.start() != clock.start()) {
     throw InputError(
         fmt::format("{} counts its time from {} in the {} calendar, and a restart keeps that clock. Give "
                     "'start' and 'calendar' those values.",

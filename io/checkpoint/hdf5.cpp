@@ -12,6 +12,7 @@ namespace {
 [[maybe_unused]] const bool started = H5dont_atexit() >= 0 && H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr) >= 0;
 
 constexpr unsigned most_in_header = 65535;
+constexpr double most_compression = 1032;  // by deflate, in a checkpoint that its owner has repacked
 
 Handle file_access(const Communicator& ranks) {
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
@@ -47,6 +48,21 @@ Handle open_scalar(hid_t object, const char* name) {
   if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1)
     throw Error(std::string("the attribute '") + name + "' is not one value");
   return attribute;
+}
+
+void require_member(hid_t parent, const std::string& name) {
+  if (checked(H5Lexists(parent, name.c_str(), H5P_DEFAULT)) == 0) throw Error("'" + name + "' is missing");
+  H5L_info_t link{};
+  checked(H5Lget_info(parent, name.c_str(), &link, H5P_DEFAULT));
+  if (link.type != H5L_TYPE_HARD) throw Error("'" + name + "' is only a link");
+}
+
+/// HDF5 would round a real number, and say nothing.
+void read_integer(hid_t object, const char* name, hid_t type, void* value) {
+  const Handle attribute = open_scalar(object, name);
+  if (H5Tget_class(Handle(H5Aget_type(attribute))) != H5T_INTEGER)
+    throw Error(std::string("the attribute '") + name + "' is not an integer");
+  checked(H5Aread(attribute, type, value));
 }
 
 struct Selection {
@@ -104,6 +120,30 @@ Handle create_dataset(hid_t parent, const char* name, hid_t type, hid_t space) {
   return Handle(H5Dcreate2(parent, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT));
 }
 
+Handle open_group(hid_t parent, const std::string& name) {
+  require_member(parent, name);
+  return Handle(H5Gopen2(parent, name.c_str(), H5P_DEFAULT));
+}
+
+Handle open_dataset(hid_t parent, const std::string& name) {
+  require_member(parent, name);
+  Handle dataset(H5Dopen2(parent, name.c_str(), H5P_DEFAULT));
+  const Handle properties(H5Dget_create_plist(dataset));
+  if (H5Pget_layout(properties) == H5D_VIRTUAL || H5Pget_external_count(properties) != 0)
+    throw Error("the values of '" + name + "' lie in another file");
+
+  const Handle space(H5Dget_space(dataset));
+  std::array<hsize_t, H5S_MAX_RANK> sizes{};
+  checked(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
+  auto bytes = static_cast<double>(H5Tget_size(Handle(H5Dget_type(dataset))));
+  for (const hsize_t size : sizes) bytes *= static_cast<double>(std::max<hsize_t>(size, 1));
+  hsize_t file_bytes = 0;
+  checked(H5Fget_filesize(Handle(H5Iget_file_id(dataset)), &file_bytes));
+  if (bytes > most_compression * static_cast<double>(file_bytes))
+    throw Error("'" + name + "' claims more values than the file can hold");
+  return dataset;
+}
+
 hid_t type_of(ValueType type) {
   if (type == ValueType::f32) return H5T_IEEE_F32LE;
   if (type == ValueType::f64) return H5T_IEEE_F64LE;
@@ -131,11 +171,11 @@ void write_attribute(hid_t object, const char* name, const std::string& value) {
 }
 
 void read_attribute(hid_t object, const char* name, std::int64_t& value) {
-  checked(H5Aread(open_scalar(object, name), H5T_STD_I64LE, &value));
+  read_integer(object, name, H5T_STD_I64LE, &value);
 }
 
 void read_attribute(hid_t object, const char* name, std::uint64_t& value) {
-  checked(H5Aread(open_scalar(object, name), H5T_STD_U64LE, &value));
+  read_integer(object, name, H5T_STD_U64LE, &value);
 }
 
 void read_attribute(hid_t object, const char* name, std::string& value) {

@@ -64,6 +64,10 @@ Handle create_group(hid_t parent, const char* name);
 /// Its room in the file is fixed at once, in one stretch, and not filled.
 Handle create_dataset(hid_t parent, const char* name, hid_t type, hid_t space);
 
+// These refuse what is not in the file itself, and a dataset that is too large to be.
+Handle open_group(hid_t parent, const std::string& name);
+Handle open_dataset(hid_t parent, const std::string& name);
+
 hid_t type_of(ValueType type);
 /// Of fixed length, because HDF5 keeps strings of variable length where no checksum covers them.
 Handle text_type(std::size_t bytes);

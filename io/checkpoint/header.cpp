@@ -36,6 +36,7 @@ void serialize(Archive& archive, StoredField& field) {
   archive& make_nvp("units", field.unit);
   archive& make_nvp("space", field.space);
   archive& make_nvp("point_axis", point_axis);
+  if (point_axis != 0 && point_axis != 1) throw hdf5::Error(fmt::format("'{}' has no axis {}", field.name, point_axis));
   field.points_along_rows = point_axis == 0;
 }
 
@@ -93,6 +94,7 @@ void require_known_format(const fs::path& file, hid_t root) {
   if (format != format_name) refuse_as_foreign(file);
   std::int64_t version = 0;
   hdf5::read_attribute(root, "format_version", version);
+  if (version < 1) throw hdf5::Error(fmt::format("its format version is {}", version));
   if (version <= checkpoint_format_version) return;
   refuse_as_newer(file, root,
                   fmt::format("has checkpoint format version {}, and this program reads up to version {}", version,
@@ -125,9 +127,9 @@ std::vector<std::string> links_in(hid_t group) {
 }
 
 void read_fields(const fs::path& file, hid_t root, StateKind kind, Header& header) {
-  const Handle group(H5Gopen2(root, name_of(kind).c_str(), H5P_DEFAULT));
+  const Handle group = hdf5::open_group(root, name_of(kind));
   for (const std::string& link : links_in(group)) {
-    const Handle dataset(H5Dopen2(group, link.c_str(), H5P_DEFAULT));
+    const Handle dataset = hdf5::open_dataset(group, link);
     StoredField& field = header.fields.emplace_back(StoredField{.kind = kind});
     if (!read_type_and_shape(dataset, field))
       refuse_as_newer(file, root, fmt::format("holds '{}' with a type or axes that this program does not know", link));
@@ -182,6 +184,7 @@ Header read_header(const fs::path& file) {
     Header header;
     HeaderReader archive(root, file.string());
     serialize(archive, header);
+    if (header.moment.steps < 0 || header.moment.elapsed < Duration{0}) throw hdf5::Error("its time is negative");
     for (const StateKind kind : kinds) read_fields(file, root, kind, header);
     return header;
   } catch (const hdf5::Error& error) {

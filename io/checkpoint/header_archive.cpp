@@ -37,8 +37,10 @@ void HeaderWriter::save(const char* name, const Setting& setting) const {
 }
 
 void HeaderReader::load(const char* name, Setting& setting) const {
-  const hdf5::Handle dataset(H5Dopen2(object_, name, H5P_DEFAULT));
+  const hdf5::Handle dataset = hdf5::open_dataset(object_, name);
   const hdf5::Handle type(H5Dget_type(dataset));
+  if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0 || H5Tget_size(type) % 4 != 0)
+    throw hdf5::Error(fmt::format("its {} is not text of whole words", name));
   const hdf5::Handle one(H5Screate(H5S_SCALAR));
   std::string text(H5Tget_size(type), '\0');
   hdf5::checked(H5Dread(dataset, type, one, H5S_ALL, H5P_DEFAULT, text.data()));
