@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "experiments/builtin.hpp"
 #include "experiments/overrides.hpp"
 #include "experiments/plugins.hpp"
 #include "framework/device/device.hpp"
+#include "io/initial/file_checks.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -15,7 +18,7 @@ std::string name_of(const Setting& experiment, Faults& faults) {
   const Setting* name = experiment.find("name");
   if (name == nullptr) return "experiment";
   if (name->text.empty() || name->text.size() > longest_name || name->text == "." || name->text == ".." ||
-      name->text.find_first_of(std::string_view("/\n\0", 3)) != std::string::npos) {
+      std::ranges::any_of(name->text, [](unsigned char letter) { return letter == '/' || letter < ' '; })) {
     faults.add(
         name->where,
         fmt::format("'name' must be fit to name a folder: one line of at most {} bytes, with no '/'.", longest_name));
@@ -55,11 +58,14 @@ Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTra
   services.provide(how.ranks);
   if (how.device) services.provide(how.device->kind());
   if (controls.trace_hashes && trace.note) services.provide(std::move(trace));
+  const FileChecks file_checks;
+  if (line.has("EXPERIMENT") && !line.has("resume") && !line.has("restart")) services.provide(file_checks);
   std::optional<Lodging> lodging;
   if (groups && groups->guest()) lodging = {experiment, registry, services, how.device, how.free_bytes()};
   std::optional<Model> model;
   try {
     model.emplace(experiment, registry, how.precision, std::move(services));
+    for (const auto& check : *file_checks.list) check();
   } catch (const InputError& error) {
     faults.add("", error.what());
   }

@@ -6,6 +6,7 @@
 #include "framework/component/services.hpp"
 #include "framework/error.hpp"
 #include "framework/settings/options.hpp"
+#include "io/initial/file_checks.hpp"
 
 namespace ferrel::detail {
 
@@ -25,6 +26,13 @@ class NamedFile {
     } catch (const InputError& error) {
       throw InputError(place_ + error.what());
     }
+  }
+
+  /// Leaves `look(path)` to the program's `FileChecks`, if it has any.
+  template <class Look>
+  void check_with(const Services& services, Look look) const {
+    if (const auto* checks = services.find<FileChecks>())
+      checks->list->emplace_back([file = *this, look] { file.with(look); });
   }
 
  private:

@@ -90,6 +90,7 @@ class Reanalysis {
   }
 
   Sampled sample(const CfVariable& variable, const Quantity& quantity) const {
+    if (grid_.columns() == 0) return glance(variable, quantity);
     const RemapWeights weights = weights_of(variable);
     Sampled sampled{variable.title(), variable.pressures(), {}};
     for (std::size_t k = 0; k < variable.levels(); ++k) {
@@ -105,6 +106,7 @@ class Reanalysis {
       throw InputError(fmt::format("{} and '{}' are on different points. Interpolate them to one grid.", east.title(),
                                    north.name()));
     }
+    if (grid_.columns() == 0) return {glance(east, eastward_wind), glance(north, northward_wind)};
     const RemapWeights weights = weights_of(east);
     const VectorWeights turning(weights, cells_of(east), grid_);
     Sampled u{east.title(), east.pressures(), {}}, v{north.title(), north.pressures(), {}};
@@ -134,6 +136,14 @@ class Reanalysis {
  private:
   static bool suits(const CfVariable& variable, const Quantity& quantity) {
     return quantity.has_levels ? variable.pressures().size() > 1 : variable.levels() == 1;
+  }
+
+  /// With no column to fill, all that is left is to find faults: in the unit, the date and the lowest level.
+  Sampled glance(const CfVariable& variable, const Quantity& quantity) const {
+    variable.conversion_to(quantity.unit, services_.get<Planet>().gravity);
+    record_of(variable);
+    if (variable.points() * variable.levels() <= most_checked_values) read(variable, quantity, variable.levels() - 1);
+    return {};
   }
 
   /// Interpolation would alias a finer file, and cell means would leave the steps of a coarser one.
@@ -284,6 +294,11 @@ std::map<std::string, std::string> read_variables(Options& options) {
 InitialFiles::Air read_reanalysis(const NamedFile& file, Options& options, bool moist, const Services& services) {
   const Request request{read_variables(options), read_cf_labels(options), moist};
   if (request.labels.units.contains("")) options.fault("units", "say which variables it is for, as in {T: K}.");
+  file.check_with(services, [request, &services](const std::filesystem::path& path) {
+    const Grid nowhere{.space = std::make_shared<Space>()};
+    InitialColumns none;
+    fill_from(Reanalysis(path, request, nowhere, services), request.moist, nowhere, services, none);
+  });
 
   return [file, request, &services](const Grid& grid, const std::vector<double>* ground,
                                     const std::vector<Tracer>& tracers) {

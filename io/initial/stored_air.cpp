@@ -56,7 +56,7 @@ class StoredAir {
     try {
       if (experiment().find("planet") == nullptr) throw InputError("it is of a box, not of a planet.");
       world_ = services.get<WorldBuilder>().build(experiment());
-      terms_ = terms_of(world_.mesh, grid, services.find<Cells>());
+      if (grid.columns() > 0) terms_ = terms_of(world_.mesh, grid, services.find<Cells>());
     } catch (const InputError& error) {
       throw InputError(fmt::format("cannot start from {}: {}", path.string(), error.what()));
     }
@@ -69,29 +69,36 @@ class StoredAir {
   const Setting& experiment() const { return file_.header().moment.experiment; }
   bool has(const std::string& name) const { return file_.find(StateKind::model, name).has_value(); }
 
-  /// Hands over each whole level, by global index.
-  void read(std::string_view name, Index rows, const std::function<void(const std::vector<double>&)>& use) const {
+  /// The place of an array in the file.
+  std::size_t require(std::string_view name, Index rows) const {
     const auto array = file_.find(StateKind::model, std::string(name));
     const StoredField* field = array ? &file_.header().fields[*array] : nullptr;
     if (field == nullptr || !is_real(field->type) || field->shape.rows != rows ||
         field->shape.columns != std::ssize(place_)) {
       throw InputError(fmt::format("{} has no {} on the grid and levels of its core.", file_.path().string(), name));
     }
+    return *array;
+  }
+
+  /// Hands over each whole level, by global index.
+  void read(std::string_view name, Index rows, const std::function<void(const std::vector<double>&)>& use) const {
+    const std::size_t array = require(name, rows);
+    const ValueType type = file_.header().fields[array].type;
     std::vector<double> level(place_.size());
     std::uint64_t checksum = 0;
     for (Index row = 0; row < rows; ++row) {
-      checksum += file_.read(*array, {row, 0, {1, std::ssize(level)}}, [&](const Box& piece, const std::byte* bytes) {
+      checksum += file_.read(array, {row, 0, {1, std::ssize(level)}}, [&](const Box& piece, const std::byte* bytes) {
         const auto take = [&](auto value) {
           for (Index i = 0; i < piece.shape.columns; ++i) {
             std::memcpy(&value, bytes + i * sizeof value, sizeof value);
             level[piece.column + i] = static_cast<double>(value);
           }
         };
-        field->type == ValueType::f32 ? take(0.0F) : take(0.0);
+        type == ValueType::f32 ? take(0.0F) : take(0.0);
       });
       use(level);
     }
-    file_.check(*array, checksum, {});
+    file_.check(array, checksum, {});
   }
 
   std::vector<double> remap(const std::vector<double>& level) const {
@@ -231,6 +238,12 @@ void tell_of_tracers(const StoredAir& file, const std::vector<Tracer>& wanted, c
 }  // namespace
 
 InitialFiles::Air read_stored_air(const NamedFile& file, bool moist, const Services& services) {
+  file.check_with(services, [moist, &services](const std::filesystem::path& path) {
+    const Grid nowhere{.space = std::make_shared<Space>()};
+    const StoredAir source(path, nowhere, services);
+    source.require(fields::air_temperature.name, source.world().levels.layers());
+    if (moist) source.require(fields::humidity_mixing_ratio.name, source.world().levels.layers());
+  });
   return [file, moist, &services](const Grid& grid, const std::vector<double>* ground,
                                   const std::vector<Tracer>& tracers) {
     const auto& planet = services.get<Planet>();

@@ -17,9 +17,6 @@ namespace {
 constexpr double highest_ground = 30e3;  // [m]; Olympus Mons has 22 km.
 
 SmoothRelief relief_of(const CfVariable& variable, double gravity, double width) {
-  if (variable.levels() > 1) {
-    throw InputError(fmt::format("{} has levels. Name the ground's height as 'variable'.", variable.title()));
-  }
   const Conversion to_metres = variable.conversion_to("m", gravity);
   std::vector<double> heights = variable.read();
   for (double& height : heights) height = std::isnan(height) ? 0 : std::max(to_metres(height), 0.0);
@@ -45,12 +42,23 @@ InitialFiles::Ground read_topography(Options& options, const Services& services)
   const auto& planet = services.get<Planet>();
   const double width = smoothing * services.get<Resolution>().spacing / planet.radius;
 
-  return [file, name, labels, width, gravity = planet.gravity](const Grid& grid) {
-    const SmoothRelief relief = file.with([&](const std::filesystem::path& path) {
-      const std::shared_ptr<const NetcdfSlabs> slabs = NetcdfSlabs::open(path);
-      const std::string chosen = name ? *name : choose_variable(*slabs, "orog", "surface_altitude");
-      return relief_of(CfVariable(slabs, chosen, labels), gravity, width);
-    });
+  const double gravity = planet.gravity;
+  const auto open = [name, labels](const std::filesystem::path& path) {
+    const std::shared_ptr<const NetcdfSlabs> slabs = NetcdfSlabs::open(path);
+    CfVariable variable(slabs, name ? *name : choose_variable(*slabs, "orog", "surface_altitude"), labels);
+    if (variable.levels() > 1)
+      throw InputError(fmt::format("{} has levels. Name the ground's height as 'variable'.", variable.title()));
+    return variable;
+  };
+  file.check_with(services, [open, gravity, width](const std::filesystem::path& path) {
+    const CfVariable variable = open(path);
+    variable.conversion_to("m", gravity);
+    if (variable.points() <= most_checked_values) relief_of(variable, gravity, width);
+  });
+
+  return [file, open, gravity, width](const Grid& grid) {
+    const SmoothRelief relief =
+        file.with([&](const std::filesystem::path& path) { return relief_of(open(path), gravity, width); });
     std::vector<double> geopotential(grid.columns());
     for (Index column = 0; column < grid.columns(); ++column) {
       geopotential[column] = gravity * relief.at(grid.longitude[column], grid.latitude[column]);
