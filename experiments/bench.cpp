@@ -90,8 +90,9 @@ void bench_spectral_dynamics_command(const Arguments& arguments) {
   experiment.set("resolution", Setting::scalar("313 km"));
   experiment.set("levels", Setting::scalar("24"));
   experiment.erase("checkpoint");
-  Faults unshown;  // only warnings of the element core's options, which the swap drops
-  apply_overrides(experiment, {"dynamics.type=spectral_transform"}, builtin_registry(), unshown);
+  Faults faults;  // its warnings are only of the element core's options, which the swap drops
+  apply_overrides(experiment, {"dynamics.type=spectral_transform"}, builtin_registry(), faults);
+  faults.throw_if_any();
   bench("spectral-dynamics", "held-suarez on spectral_transform, at T42 and 24 levels", std::move(experiment),
         arguments);
 }
