@@ -21,6 +21,8 @@ std::set<std::string> keys_of(const std::vector<std::string>& assignments) {
   for (const std::string& assignment : assignments) {
     std::string key = assignment.substr(0, assignment.find('='));
     std::erase_if(key, [](unsigned char letter) { return letter <= ' '; });
+    const bool names_list = key.starts_with("components.") || key.starts_with("output.");
+    if (names_list && std::ranges::count(key, '.') > 1) key.erase(0, key.find('.') + 1);
     if (std::ranges::count(free_keys, key) == 0) keys.insert(key);
   }
   return keys;

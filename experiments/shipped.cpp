@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "experiments/extension.hpp"
 #include "framework/error.hpp"
 #include "framework/settings/faults.hpp"
 #include "io/experiment_file.hpp"
@@ -32,7 +33,7 @@ Setting shipped_experiment(const std::string& name) {
     throw InputError(fmt::format("'{}' is neither a file nor a shipped experiment ({}).{}", name,
                                  fmt::join(shipped_experiments(), ", "), did_you_mean(name, shipped_experiments())));
   }
-  return parse_yaml(shipped_texts().at(name), name + ".yaml");
+  return parse_yaml(shipped_texts().at(name), "shipped " + name + ".yaml");
 }
 
 Setting load_experiment(const std::string& path_or_name) {
@@ -44,7 +45,7 @@ Setting load_experiment(const std::string& path_or_name) {
         fmt::format("{} is a folder. To repeat a run, give {}.", path_or_name, (path / "experiment.yaml").string()));
   }
   const bool is_file = !is_folder && (path.has_parent_path() || std::filesystem::exists(path, ignored));
-  Setting experiment = is_file ? read_experiment_file(path) : shipped_experiment(path_or_name);
+  Setting experiment = is_file ? with_parents(read_experiment_file(path), path) : shipped_experiment(path_or_name);
   if (experiment.find("name") == nullptr) {
     experiment.entries.insert(experiment.entries.begin(),
                               {"name", Setting::scalar(path.stem().string(), path_or_name)});
