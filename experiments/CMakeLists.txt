@@ -15,6 +15,23 @@ endforeach()
 file(CONFIGURE OUTPUT generated/shipped_experiments.inc CONTENT "@pairs@" @ONLY)
 set_source_files_properties(shipped.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
+# The files of report/page/ become one text in report/page.cpp.
+file(GLOB parts CONFIGURE_DEPENDS report/page/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})
+file(READ report/page/page.html page)
+foreach(language css js)
+  set(all "")
+  foreach(file IN LISTS parts)
+    if(file MATCHES "\\.${language}$")
+      file(READ "${file}" text)
+      string(APPEND all "${text}")
+    endif()
+  endforeach()
+  string(REPLACE "{{${language}}}" "${all}" page "${page}")
+endforeach()
+file(CONFIGURE OUTPUT generated/report_page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
+set_source_files_properties(report/page.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
 string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES}")
 set_property(SOURCE inspect.cpp program.cpp summary.cpp PROPERTY COMPILE_DEFINITIONS
   FERREL_VERSION="${PROJECT_VERSION}" FERREL_CPU="${FERREL_CPU}"

@@ -15,6 +15,7 @@ void check_command(const Arguments& arguments);
 void components_command(const Arguments& arguments);
 void info_command(const Arguments& arguments);
 void radiate_command(const Arguments& arguments);
+void report_command(const Arguments& arguments);
 void compare_command(const Arguments& arguments);
 void bench_dynamics_command(const Arguments& arguments);
 void bench_aquaplanet_cloudy_command(const Arguments& arguments);

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <tuple>
 
 #include "couplers/member.hpp"
 
@@ -63,8 +61,7 @@ std::string nodes(const WiringReport& wiring) {
 bool supplies(const FieldReport& field) { return field.verb == "owns" || field.verb == "adds to"; }
 bool changes(const FieldReport& field) { return field.verb == "updates" || field.verb == "tendency of"; }
 
-/// The names of the fields, by source, target and whether the source changes the target's fields.
-using Edges = std::map<std::tuple<std::size_t, std::size_t, bool>, Lines>;
+}  // namespace
 
 Edges edges_of(const WiringReport& wiring) {
   Edges edges;
@@ -88,8 +85,6 @@ Edges edges_of(const WiringReport& wiring) {
   }
   return edges;
 }
-
-}  // namespace
 
 std::string wiring_graph(const std::string& name, const WiringReport& wiring) {
   std::string text = fmt::format("digraph wiring {{\n  label={};\n  node [shape=box];\n  edge [fontsize=9];\n{}",

@@ -30,6 +30,7 @@ struct Command {
 constexpr std::array commands{
     Command{"run", "EXPERIMENT", "run a YAML file, or an experiment that `info` lists", run_command},
     Command{"check", "EXPERIMENT", "show its wiring, lags and memory; run nothing", check_command},
+    Command{"report", "RUN [OTHER]", "draw a run, or two runs' differences, on one HTML page", report_command},
     Command{"compare", "A B", "tell whether two runs or checkpoints are identical", compare_command},
     Command{"verify", "TYPE", "test a type of component: restarts, ranks, devices, its role", verify_command},
     Command{"radiate", "IN.nc OUT.nc", "radiation alone, on the columns of a file", radiate_command},

@@ -12,6 +12,8 @@
 #include "experiments/hash_log.hpp"
 #include "experiments/interruptions.hpp"
 #include "experiments/progress.hpp"
+#include "experiments/report/files.hpp"
+#include "experiments/report/wiring_json.hpp"
 #include "experiments/run_record.hpp"
 #include "experiments/shipped.hpp"
 #include "experiments/summary.hpp"
@@ -175,6 +177,7 @@ class Run {
     }
     if (continues_) earlier_.replace(*record_, simulation_.pinned(), line_.all("set"));
     record_->remove("summary.json");
+    record_->write(wiring_file, wiring_json(model.wiring(), model.box() != nullptr));
     simulation_.first_step = model.clock().steps();
     if (std::exchange(source_, nullptr)) save();  // a branch's origin may be pruned at any time
     simulation_.checkpoint_seconds = 0;

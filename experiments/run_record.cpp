@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "experiments/hash_log.hpp"
+#include "experiments/report/files.hpp"
 #include "framework/error.hpp"
 #include "io/checkpoint/checkpoint_folder.hpp"
 #include "io/experiment_file.hpp"
@@ -104,7 +105,8 @@ void RunRecord::remove_results() const {
   CheckpointFolder(checkpoints(), {}).clear();
   for (const fs::path& file : files) fs::remove(file);
   fs::remove_all(path_ / "segments");
-  fs::remove(path_ / HashLog::name);
+  for (const std::string_view name : {std::string_view(HashLog::name), wiring_file, report_file, comparison_file})
+    fs::remove(path_ / name);
 }
 
 void RunRecord::begin_again() const {

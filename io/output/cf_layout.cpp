@@ -49,6 +49,16 @@ Attributes hybrid_attributes(const char* ap, const char* b, bool has_formula) {
 
 std::string weights_name(const Axis& axis) { return axis.name + "_weight"; }
 
+Attributes attributes_of(const Axis& axis, const BoxGrid* box) {
+  Attributes attributes{{"long_name", axis.long_name}, {"units", axis.unit}};
+  if (box == nullptr) return attributes;
+  if (axis.name == box->vertical.name) attributes.insert(attributes.end(), {{"axis", "Z"}, {"positive", "up"}});
+  for (std::size_t i = 0; i < box->horizontal.size(); ++i) {
+    if (axis.name == box->horizontal[i].name) attributes.emplace_back("axis", i == 0 ? "X" : "Y");
+  }
+  return attributes;
+}
+
 }  // namespace
 
 std::vector<std::string> coordinate_names(const BoxGrid* box) {
@@ -124,7 +134,7 @@ std::vector<std::string> CfLayout::dimensions_of(const std::vector<Axis>& axes) 
     names.push_back(axis.name);
     if (std::ranges::count(file_.dimensions, axis.name, &FileLayout::Dimension::name) > 0) continue;
     file_.dimensions.push_back({axis.name, axis.values.size()});
-    file_.fixed.push_back({axis.name, {axis.name}, {{"long_name", axis.long_name}, {"units", axis.unit}}, axis.values});
+    file_.fixed.push_back({axis.name, {axis.name}, attributes_of(axis, box_), axis.values});
     if (axis.weights.empty()) continue;
     const Attributes attributes{{"long_name", "quadrature weight along " + axis.name}, {"units", axis.unit}};
     file_.fixed.push_back({weights_name(axis), {axis.name}, attributes, axis.weights});

@@ -11,6 +11,7 @@
 
 #include "framework/error.hpp"
 #include "io/checkpoint/disk.hpp"
+#include "io/output/closed_files.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -21,16 +22,6 @@ void publish(const fs::path& part, const fs::path& path) {
   sync(part);
   fs::rename(part, path);
   sync(path.parent_path());
-}
-
-std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
-  std::vector<fs::path> files;
-  if (!fs::exists(folder)) return files;
-  for (const fs::path& file : fs::directory_iterator(folder)) {
-    if (file.extension() == extension) files.push_back(file);
-  }
-  std::ranges::sort(files);
-  return files;
 }
 
 struct Place {
@@ -99,12 +90,10 @@ void make_folder(const fs::path& folder) {
 bool SegmentedFile::has_later_segments() const { return !files_in(folder_, ".nc").empty(); }
 
 auto SegmentedFile::closed_segments() const -> std::vector<Segment> {
-  std::vector<fs::path> paths = files_in(folder_, ".nc");
-  if (fs::exists(path_) && !fs::exists(mark())) paths.insert(paths.begin(), path_);
   const std::string& ours =
       std::ranges::find(layout_->attributes, signature_attribute, &Attributes::value_type::first)->second;
   std::vector<Segment> segments;
-  for (const fs::path& path : paths) {
+  for (const fs::path& path : closed_segments_of(path_, folder_)) {
     const RecordReader reader(path);
     if (const std::string theirs = reader.attribute(signature_attribute); theirs != ours) {
       throw InputError(
@@ -121,10 +110,10 @@ std::size_t SegmentedFile::count(double last_day) const { return distinct_record
 
 void SegmentedFile::rewind(double last_day) const {
   std::vector<Segment> segments = closed_segments();
-  if (fs::exists(mark())) {
+  if (fs::exists(open_mark(folder_))) {
     fs::remove(path_);
     sync(path_.parent_path());
-    fs::remove(mark());
+    fs::remove(open_mark(folder_));
   }
   for (const fs::path& part : files_in(folder_, ".part")) fs::remove(part);
   std::erase_if(segments, [&](const Segment& segment) {
@@ -140,7 +129,7 @@ void SegmentedFile::open_first() {
   if (!fs::is_directory(path_)) fs::remove(path_);
   clear_folder();
   make_folder(folder_);
-  Descriptor(mark(), O_WRONLY | O_CREAT).sync();
+  Descriptor(open_mark(folder_), O_WRONLY | O_CREAT).sync();
   sync(folder_);
   open_path_ = path_;
   writer_ = std::make_unique<NetcdfWriter>(open_path_, *layout_);
@@ -159,7 +148,7 @@ void SegmentedFile::close() {
   if (open_path_ == path_) {
     sync(path_);
     sync(path_.parent_path());
-    fs::remove(mark());
+    fs::remove(open_mark(folder_));
     sync(folder_);
   } else if (writer->records() == 0) {  // there was no room for one
     fs::remove(open_path_);
@@ -173,7 +162,7 @@ void SegmentedFile::join() const {
   if (!has_later_segments()) return;
   std::vector<Segment> segments = closed_segments();
   std::erase_if(segments, [](const Segment& segment) { return segment.times.empty(); });
-  if (segments.size() == 1 && !fs::exists(mark())) {
+  if (segments.size() == 1 && !fs::exists(open_mark(folder_))) {
     publish(segments.front().path, path_);
     clear_folder();
   } else {
@@ -219,7 +208,7 @@ void SegmentedFile::rewrite(const std::vector<Segment>& segments, double last_da
 
 void SegmentedFile::clear_folder() const {
   if (!fs::exists(folder_)) return;
-  fs::remove(mark());
+  fs::remove(open_mark(folder_));
   for (const char* extension : {".part", ".nc"}) {
     for (const fs::path& file : files_in(folder_, extension)) fs::remove(file);
   }

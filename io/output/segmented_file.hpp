@@ -56,7 +56,6 @@ class SegmentedFile {
     std::vector<RecordTime> times;
   };
 
-  std::filesystem::path mark() const { return folder_ / "open"; }
   std::vector<Segment> closed_segments() const;
   void rewrite(const std::vector<Segment>& segments, double last_day) const;
   void clear_folder() const;

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "io/file_stamp.hpp"
+#include "io/output/closed_files.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -50,7 +51,7 @@ std::string signature_of(const Request& request, const FileLayout& layout) {
 
 StreamFiles::StreamFiles(const fs::path& folder, const Request& request, const Clock& clock, FileLayout layout)
     : folder_(folder.empty() ? fs::current_path() : fs::absolute(folder)),
-      segments_(folder_ / "segments" / (request.name == "." ? "..." : request.name)),  // no name holds ".."
+      segments_(segments_folder(folder_, request.name)),
       name_(request.name),
       token_(fmt::format("{:08x}{:08x}", std::random_device{}(), std::random_device{}())),
       clock_(clock),
@@ -74,25 +75,14 @@ Interval StreamFiles::span_of(Duration begin) const {
 }
 
 SegmentedFile StreamFiles::file(const std::string& stamp) const {
-  if (stamp.empty()) return {folder_ / (name_ + ".nc"), segments_, layout_};
-  return {folder_ / fmt::format("{}_{}.nc", name_, stamp), segments_ / stamp, layout_};
+  return {stream_file(folder_, name_, stamp), stamp.empty() ? segments_ : segments_ / stamp, layout_};
 }
 
 /// Segments count even if they were written with another `split`, so that they are refused and not lost.
 std::set<std::string> StreamFiles::existing_files() const {
-  std::set<std::string> stamps;
+  std::set<std::string> stamps = unjoined_stamps(segments_);
   if (!splits_ || file("").has_later_segments()) stamps.insert("");
-  if (fs::exists(segments_)) {
-    for (const fs::path& entry : fs::directory_iterator(segments_)) {
-      if (fs::is_directory(entry) && !fs::is_empty(entry)) stamps.insert(entry.filename().string());
-    }
-  }
-  if (!splits_) return stamps;
-  for (const fs::path& entry : fs::directory_iterator(folder_)) {
-    const std::string stem = entry.stem().string();
-    if (entry.extension() != ".nc" || !stem.starts_with(name_ + "_")) continue;
-    if (const std::string stamp = stem.substr(name_.size() + 1); is_file_stamp(stamp)) stamps.insert(stamp);
-  }
+  if (splits_) stamps.merge(split_stamps(folder_, name_));
   return stamps;
 }
 
