@@ -14,6 +14,8 @@
 
 namespace ferrel {
 
+using detail::Arguments;
+
 /// Runs the program as a user would, in an empty folder and with none of FERREL_DEVICE and its kin set.
 class Program : public testing::Test {
  protected:
