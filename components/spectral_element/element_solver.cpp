@@ -52,10 +52,10 @@ ElementSolver<Real>::ElementSolver(Declarations& d, const CubedSphere& sphere, c
   tracer_work_[0] = array("first_tracer_work", with_halo, tracer_rows);
   tracer_work_[1] = array("second_tracer_work", with_halo, tracer_rows);
 
-  const int mode_rows = settings.long_steps ? mode_rows : 0;
-  modal_change_ = array("modal_change", own, mode_rows);
-  modal_sum_ = array("modal_sum", with_halo, mode_rows);
-  spare_modal_sum_ = array("spare_modal_sum", with_halo, mode_rows);
+  const int modal_rows = settings.long_steps ? mode_rows : 0;
+  modal_change_ = array("modal_change", own, modal_rows);
+  modal_sum_ = array("modal_sum", with_halo, modal_rows);
+  spare_modal_sum_ = array("spare_modal_sum", with_halo, modal_rows);
   if (const auto* record = d.services().find<HaloRecord*>()) record_ = *record;
   d.expects_bytes(Halo<Real>::bytes(plan_, most_halo_rows(d.levels())));
   d.expects_bytes((metric_row::count * sizeof(Real) + link_row::count * sizeof(int)) * nodes * part.elements() +
