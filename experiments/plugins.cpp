@@ -13,6 +13,7 @@
 #include "experiments/overrides.hpp"
 #include "framework/component/input_file.hpp"
 #include "plugins/library.hpp"
+#include "plugins/python.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -146,6 +147,7 @@ Plugins take_plugins(Setting& experiment, std::vector<std::string>& assignments)
     for (const fs::path& file : libraries_in(path, faults)) {
       attempt(path_variable, [&] { loader.load(find_input_file(file, "", {}), false); });
     }
+    for (const ComponentType& type : script_types()) attempt("", [&] { plugins.registry.add(type); });
     faults.throw_if_any();
   });
   return plugins;

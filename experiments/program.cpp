@@ -61,16 +61,6 @@ std::string usage() {
   return text + "\n`ferrel COMMAND --help` lists the options. Start with: ferrel run aquaplanet";
 }
 
-/// Kernels are the only code that uses newer instructions, so any CPU gets this far.
-void require_instruction_set() {
-#ifdef __x86_64__
-  const bool has_v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-  if (std::string_view(FERREL_CPU) == "x86-64-v3" && !has_v3) {
-    throw RunError("this build needs a CPU with x86-64-v3 (AVX2 and FMA). Build again with -DFERREL_CPU=native.");
-  }
-#endif
-}
-
 void dispatch(const Arguments& arguments) {
   if (arguments.empty()) throw InputError("a command is missing.\n" + usage());
   const std::string& first = arguments.front();
@@ -133,6 +123,15 @@ int conclude(const Communicator& spare, Outcome outcome) {
 }
 
 }  // namespace
+
+void require_instruction_set() {
+#ifdef __x86_64__
+  const bool has_v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  if (std::string_view(FERREL_CPU) == "x86-64-v3" && !has_v3) {
+    throw RunError("this build needs a CPU with x86-64-v3 (AVX2 and FMA). Build again with -DFERREL_CPU=native.");
+  }
+#endif
+}
 
 int exit_status_of(const std::function<void()>& work) {
   Communicator spare;

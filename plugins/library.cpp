@@ -7,6 +7,7 @@
 
 #include "plugins/cpp_plugin.hpp"
 #include "plugins/foreign_component.hpp"
+#include "plugins/python.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -74,6 +75,12 @@ std::vector<ComponentType> cpp_types(void* library, std::string_view build) {
   return types;
 }
 
+std::vector<ComponentType> library_types(const std::string& file) {
+  void* library = open_library(file);
+  auto* const build = find_symbol<const char*()>(library, "ferrel_cpp_plugin_build");
+  return build != nullptr ? cpp_types(library, build()) : c_types(library, file);
+}
+
 void check_names(const std::vector<ComponentType>& types) {
   if (types.empty()) throw InputError("adds no type of component.");
   for (const ComponentType& entry : types) {
@@ -91,9 +98,7 @@ void check_names(const std::vector<ComponentType>& types) {
 std::vector<ComponentType> load_plugin(const std::filesystem::path& file) {
   try {
     const KeptFloatMode kept;  // -ffast-math links start-up code that turns flush-to-zero on
-    void* library = open_library(file);
-    auto* const build = find_symbol<const char*()>(library, "ferrel_cpp_plugin_build");
-    std::vector<ComponentType> types = build != nullptr ? cpp_types(library, build()) : c_types(library, file);
+    std::vector<ComponentType> types = file.extension() == ".py" ? python_types(file) : library_types(file);
     check_names(types);
     return types;
   } catch (const InputError& error) {
