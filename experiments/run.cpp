@@ -14,6 +14,7 @@
 #include "experiments/progress.hpp"
 #include "experiments/report/files.hpp"
 #include "experiments/report/wiring_json.hpp"
+#include "experiments/run_experiment.hpp"
 #include "experiments/run_record.hpp"
 #include "experiments/shipped.hpp"
 #include "experiments/summary.hpp"
@@ -35,9 +36,9 @@ bool lies_in(const fs::path& file, const fs::path& folder) {
 /// `ferrel run`, from the command line to the summary.
 class Run {
  public:
-  explicit Run(const CommandLine& line)
+  Run(const Setting& experiment, const CommandLine& line)
       : line_(line),
-        simulation_(prepare(load_experiment(*line.text("EXPERIMENT")), line, log(), hashes_.trace(), OwnRanks::given)),
+        simulation_(prepare(experiment, line, log(), hashes_.trace(), OwnRanks::given)),
         folder_(run_folder_of(line, simulation_.name)) {
     ranks_ = simulation_.how.ranks;
   }
@@ -296,7 +297,9 @@ class FailedRun : public RunError {
 
 }  // namespace
 
-void run_command(const Arguments& arguments) {
+void run_command(const Arguments& arguments) { run_experiment(arguments, nullptr); }
+
+void run_experiment(const Arguments& arguments, const Setting* given) {
   CommandLine line("run", "Runs an experiment: a YAML file, or one that `ferrel info` lists.");
   line.positional("EXPERIMENT")
       .option("duration", "TIME", "how long to simulate from the experiment's start, such as 10d or 1year")
@@ -311,7 +314,7 @@ void run_command(const Arguments& arguments) {
         fmt::format("--resume goes on with the run in a folder, and --{} begins a new one. Give one of the two.",
                     line.has("restart") ? "restart" : "overwrite"));
   }
-  const auto run = std::make_shared<Run>(line);
+  const auto run = std::make_shared<Run>(given != nullptr ? *given : load_experiment(*line.text("EXPERIMENT")), line);
   try {
     run->go();
   } catch (const RunError& error) {

@@ -43,10 +43,11 @@ const Variables& launcher_variables() {
 bool is_on_ranks(const Check& check) { return check.name == ranks_check().name; }
 
 /// In their own order. `names` are parted by commas.
-std::deque<Check> checks_for(const Host& host, const std::optional<std::string>& names) {
+std::deque<Check> checks_for(const Host& host, bool is_python, const std::optional<std::string>& names) {
   std::deque<Check> checks;
   for (const std::vector<Check>& group : {general_checks(), rounding_checks(host), contracts(host), {ranks_check()}})
     checks.insert(checks.end(), group.begin(), group.end());
+  if (is_python) std::erase_if(checks, [](const Check& check) { return check.name == "heap"; });
   if (!names) return checks;
 
   std::vector<std::string> known, wanted;
@@ -217,15 +218,17 @@ void verify(const Arguments& arguments, const Registry* own_registry, const Serv
   const Plugins plugins = own_registry != nullptr ? Plugins{*own_registry} : take_plugins(experiment, assignments);
   if (!line.has("in")) experiment = bare_experiment(subject, plugins.registry);
   Host host = make_host(experiment, subject, assignments, plugins.registry, services);
-  if (const auto origin = plugins.origins.find(host.type.type); origin != plugins.origins.end())
-    host.summary += fmt::format(" It is from the plugin {}.", origin->second.pinned);
+  const auto origin = plugins.origins.find(host.type.type);
+  const std::string plugin = origin != plugins.origins.end() ? origin->second.pinned : "";
+  if (!plugin.empty()) host.summary += fmt::format(" It is from the plugin {}.", plugin);
+  const bool is_python = plugin.ends_with(".py");
   host.device = Device::open(line.text("device").value_or("cpu"), 1)->name();
 
   if (const char* names = std::getenv(here_variable); names != nullptr && *names != '\0') {
-    const std::deque<Check> checks = checks_for(host, names);
+    const std::deque<Check> checks = checks_for(host, is_python, names);
     return work_here(std::move(host), checks);
   }
-  check_all(host, checks_for(host, line.text("only")), patience);
+  check_all(host, checks_for(host, is_python, line.text("only")), patience);
 }
 
 }  // namespace

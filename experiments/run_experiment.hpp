@@ -1,0 +1,11 @@
+#pragma once
+
+#include "experiments/command_line.hpp"
+#include "framework/settings/setting.hpp"
+
+namespace ferrel::detail {
+
+/// `ferrel run`. Unless it is null, `given` stands in for the experiment that the arguments name.
+void run_experiment(const Arguments& arguments, const Setting* given);
+
+}  // namespace ferrel::detail
