@@ -12,6 +12,7 @@ add_subdirectory(couplers)
 add_subdirectory(io)
 add_subdirectory(plugins)
 add_subdirectory(experiments)
+add_subdirectory(python)
 
 if(FERREL_TESTS)
   enable_testing()

@@ -36,6 +36,7 @@ def commands(arguments: argparse.Namespace) -> list[list[str]]:
             ["transposes"],
             ["remap", *([] if shutil.which("cdo") else ["--no-peer"]), *clock],
             ["coupler"],
+            ["python_component"],
             ["overlap", f"--launcher={arguments.launcher} -n"],
             ["scaling", f"--launcher={arguments.launcher}"],
             ["checkpoint", f"--launcher={arguments.launcher}"],

@@ -102,3 +102,4 @@ if(FERREL_REPRODUCIBLE AND FERREL_HAS_CUDA)
   add_test(NAME Reproducible.GpuCodeRoundsAsACpuDoes
            COMMAND "${PROJECT_SOURCE_DIR}/scripts/check-ptx" "${PROJECT_BINARY_DIR}")
 endif()
+add_subdirectory(python)

@@ -1,0 +1,71 @@
+"""Turns the arguments of `Model` and `run` into what the program would get from its command line."""
+
+import datetime
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._calls import calling
+from ._component import Component
+from ._driver import TypeEntry, entry_of
+
+FilePath = str | os.PathLike[str]
+Experiment = FilePath | Mapping[str, Any]
+Length = str | datetime.timedelta
+
+
+def as_text(length: Length) -> str:
+    if not isinstance(length, datetime.timedelta):
+        return length
+    seconds, microseconds = divmod(length // datetime.timedelta(microseconds=1), 1_000_000)
+    return f"{seconds}.{microseconds:06} s"
+
+
+class Request:
+    def __init__(self, experiment: Experiment, settings: Mapping[str, Any] | None, types: Iterable[type[Component]],
+                 **flags: Any) -> None:
+        self._entries: dict[object, TypeEntry] = {kind: entry_of(kind) for kind in types}
+        self.is_dict = isinstance(experiment, Mapping)
+        self.source = os.fsencode(self._as_yaml(experiment) if isinstance(experiment, Mapping)
+                                  else os.path.expanduser(experiment))
+        words = [f"--set={key}={self._as_value(value)}" for key, value in (settings or {}).items()]
+        words += [f"--{flag}" if value is True else f"--{flag}={self._as_value(value)}"
+                  for flag, value in flags.items() if value is not None and value is not False]
+        self.flags = [os.fsencode(word) for word in words]
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """While it lasts, the library knows the classes."""
+        with calling():
+            _core.set_script_types(list(self._entries.values()))
+            try:
+                yield
+            finally:
+                _core.set_script_types([])
+
+    def _plain(self, value: object) -> object:
+        if isinstance(value, (type, Component)):
+            return self._entries.setdefault(value, entry_of(value)).name
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, (np.ndarray, np.generic)):
+            return value.tolist()
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, datetime.timedelta):
+            return as_text(value)
+        if isinstance(value, datetime.date):
+            return value.isoformat()
+        raise _core.InputError(f"An experiment cannot hold {value!r}. Give text, a number, a list, a dict or a class.")
+
+    def _as_yaml(self, value: object) -> str:
+        return json.dumps(value, ensure_ascii=False, default=self._plain)
+
+    def _as_value(self, value: object) -> str:
+        text = self._as_yaml(value)
+        return str(json.loads(text)) if text.startswith('"') else text

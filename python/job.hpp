@@ -1,0 +1,11 @@
+#pragma once
+
+#include <functional>
+
+namespace ferrel::detail::python {
+
+/// Does work that all ranks of the job share. An error that all of them meet is thrown on each. Any other would leave
+/// some waiting for ever, so it is printed and ends the job. So does a rank's exit with a status other than 0.
+void in_job(const std::function<void()>& work);
+
+}  // namespace ferrel::detail::python

@@ -1,0 +1,214 @@
+"""Building, stepping and looking at a model."""
+
+import ast
+import ctypes
+import datetime
+import gc
+import math
+import os
+import signal
+from pathlib import Path
+
+import cftime
+import numpy as np
+import pytest
+import xarray
+
+import ferrel
+from support import PROGRAM, column, component, hash_of, planet, saved, start
+
+
+@pytest.mark.parametrize("core", ["spectral_element", "spectral_transform"])
+def test_a_dict_a_file_and_a_run_give_the_bits_of_the_program(core):
+    experiment = planet()
+    experiment["components"][0]["type"] = core
+    start(PROGRAM, "run", saved(experiment), "--output", "program")
+    for source in (experiment, Path("experiment.yaml")):
+        model = ferrel.Model(source)
+        while not model.finished:
+            model.step()
+        assert model.state_hash() == hash_of("program")
+    assert hash_of(ferrel.run(experiment, set={"name": "mine"})) == hash_of("program")
+    assert {"experiment.yaml", "checkpoints", "ferrel.log"} <= set(os.listdir("runs/mine"))
+
+
+def test_a_shipped_experiment_takes_settings_and_writes_nothing():
+    model = ferrel.Model("held-suarez", set={"resolution": "2500 km", "levels": np.int64(5), "planet": {"radius": 6e6}},
+                         duration=datetime.timedelta(hours=6), precision="f64")
+    model.step("6 h")
+    assert model.finished and model.date == "2000-01-01 06:00" and model.steps * model.dt == 6 * 3600
+    assert model["ta"].shape == (5, model.grid.columns) and model["ta"].dtype == np.float64
+    assert model.grid.area.sum() == pytest.approx(4 * math.pi * 6e6**2, rel=1e-9)
+    assert os.listdir() == []
+
+
+def test_a_dict_can_extend_and_its_resolved_form_runs_again():
+    first = ferrel.Model({"extend": "held-suarez", "resolution": "2500 km", "levels": 5})
+    again = ferrel.Model(first.experiment)
+    for model in (first, again):
+        model.step(2)
+    assert first.state_hash() == again.state_hash()
+
+
+@pytest.mark.parametrize("experiment, keywords, message", [
+    (planet({"type": "slab_ocean", "dept": 5}), {}, r"experiment\['components'\]\[2\]\['dept'\].*Did you mean 'depth'"),
+    (planet(seed=None), {}, "'seed' has no value"),
+    (planet(seed={1}), {}, "cannot hold {1}"),
+    ("held-suares", {}, "Did you mean 'held-suarez'"),
+    (planet(), {"precision": "f16"}, "f32"),
+    (planet(), {"restart": "absent.h5"}, "absent.h5"),
+    (planet(), {"types": [dict]}, "no subclass of ferrel.Component"),
+])
+def test_bad_input_is_named(experiment, keywords, message):
+    with pytest.raises(ferrel.InputError, match=message):
+        ferrel.Model(experiment, **keywords)
+
+
+def test_a_bad_request_leaves_the_model_as_it_was():
+    model = ferrel.Model(planet())
+    for length, message in [(25, "leaves 24"), (-1, "-1 steps"), ("90 min", "whole number of steps of 1 h")]:
+        with pytest.raises(ferrel.InputError, match=message):
+            model.step(length)
+    with pytest.raises(ferrel.InputError, match="Did you mean 'air_temperature'"):
+        model["air_temperatur"]
+    with pytest.raises(ferrel.RunError, match="absent"):
+        model.checkpoint("absent/state.h5")
+    model.step(24)
+    assert model.finished
+
+
+def test_views_follow_the_model_and_outlive_it():
+    model = ferrel.Model(planet())
+    views = [model["ua"].values, np.asarray(model["ua"]), np.from_dlpack(model["ua"])]
+    model.step(3)
+    expected = model["ua"].to_host()
+    assert expected.shape == (6, 218) and expected.any()
+    assert len({view.ctypes.data for view in views}) == 1
+    del model
+    while views:
+        gc.collect()
+        ferrel.Model(planet())  # which would take any memory that was given back
+        np.testing.assert_array_equal(views.pop(), expected)
+
+
+def test_a_models_fields_are_read_only():
+    field = ferrel.Model(planet())["ta"]
+    for change in (lambda: field.__setitem__(0, 1), lambda: field.__iadd__(1), lambda: field.values.fill(1),
+                   lambda: field.values.setflags(write=True)):
+        with pytest.raises(ValueError):
+            change()
+    assert field.to_host().flags.writeable and np.array(field).flags.writeable
+
+
+def test_dlpack_follows_the_array_api():
+    field = ferrel.Model(planet())["ta"]
+    assert field.__dlpack_device__() == (1, 0)
+    padded = np.from_dlpack(field.padded)
+    assert padded.shape == (6, 224) and padded.flags.c_contiguous and padded.ctypes.data == field.values.ctypes.data
+
+    # DLManagedTensorVersioned: two 32-bit version numbers, two pointers, the flags, and then the tensor's data.
+    pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi))
+    capsule = field.__dlpack__(max_version=(1, 2), stream=None, dl_device=(1, 0), copy=False)
+    words = (ctypes.c_uint64 * 5).from_address(pointer_of(capsule, b"dltensor_versioned"))
+    assert (words[0], words[3], words[4]) == (1, 1, field.values.ctypes.data)
+    copy = field.__dlpack__(copy=True)
+    assert ctypes.c_uint64.from_address(pointer_of(copy, b"dltensor")).value != field.values.ctypes.data
+    with pytest.raises(ValueError):
+        field.__dlpack__(stream=1)
+    with pytest.raises(BufferError):
+        field.__dlpack__(dl_device=(2, 0))
+
+
+def test_memory_that_the_host_cannot_read_is_refused_and_can_be_copied():
+    checked, cpu = (ferrel.Model(planet(), device=device)["ta"] for device in ("checked", "cpu"))
+    for look in (np.asarray, np.from_dlpack):
+        with pytest.raises(BufferError, match="is on checked"):
+            look(checked)
+    np.testing.assert_allclose(checked.to_host(), cpu, rtol=1e-6)
+
+
+def test_a_checkpoint_resumes_exactly_in_its_own_precision():
+    whole = ferrel.Model(planet(), precision="f64")
+    whole.step(3)
+    whole.checkpoint(Path("a b.h5"))
+    whole.step(4)
+    resumed = ferrel.Model(planet(), restart="a b.h5")
+    assert resumed.date == "2000-01-01 03:00"
+    resumed.step(4)
+    assert resumed.state_hash() == whole.state_hash()
+
+
+def test_datasets_agree_with_the_output_streams():
+    streams = [{"name": name, "fields": ["ta", "ps", "phalf"], "every": "3 h", "statistic": "instant", "grid": grid}
+               for name, grid in [("native", "native"), ("regular", "15 deg")]]
+    experiment = planet(output=streams, calendar="360_day", start="1990-02-30 22:00", initial="baroclinic_wave")
+    with ferrel.Model(experiment, output="out") as model:
+        model.step(3)
+    for name, grid in [("native", None), ("regular", 15)]:
+        ours = model.to_xarray("ta", "ps", "phalf", grid=grid)
+        theirs = xarray.load_dataset(f"out/{name}.nc").isel(time=0)
+        assert ours.time.item() == cftime.Datetime360Day(1990, 3, 1, 1) == theirs.time.item()
+        for key in set(ours.variables) - {"time"}:
+            assert ours[key].dims == theirs[key].dims and ours[key].units == theirs[key].units
+            np.testing.assert_allclose(ours[key], theirs[key], rtol=2e-6, atol=1e-9)
+    model.to_xarray().to_netcdf("all.nc")
+    with pytest.raises(ferrel.RunError, match="closed"):
+        model.step()
+    with pytest.raises(ferrel.InputError, match="out is not empty"):
+        ferrel.Model(experiment, output="out")
+    with pytest.raises(ferrel.InputError, match="divide 180"):
+        model.to_xarray(grid=7)
+
+
+def test_a_box_has_its_own_axes():
+    with ferrel.Model("rayleigh-benard", set={"flow.x_modes": 16, "flow.z_modes": 12}, output="out") as model:
+        model.step("1 s")
+    ours, theirs = model.to_xarray(), xarray.load_dataset("out/fields.nc").isel(time=0)
+    xarray.testing.assert_allclose(ours.temperature, theirs.temperature)
+    assert ours.nusselt_number.dims == ()
+
+
+def pressing_ctrl_c(at_step):
+    def run(self, step):
+        if step.steps == at_step:
+            signal.raise_signal(signal.SIGINT)
+    return {"type": component(run=run)}
+
+
+def test_ctrl_c_stops_a_model_between_two_steps():
+    model, unbroken = ferrel.Model(planet(pressing_ctrl_c(2))), ferrel.Model(planet(pressing_ctrl_c(None)))
+    with pytest.raises(KeyboardInterrupt):
+        model.step(10)
+    assert model.steps == 3
+    model.step(7)
+    unbroken.step(10)
+    assert model.state_hash() == unbroken.state_hash()
+
+
+def test_ctrl_c_stops_a_run_with_a_checkpoint():
+    with pytest.raises(KeyboardInterrupt):
+        ferrel.run(planet(pressing_ctrl_c(2)), output="broken")
+    assert len(os.listdir("broken/checkpoints")) == 1
+    with pytest.raises(KeyboardInterrupt):  # Python has its handler back
+        signal.raise_signal(signal.SIGINT)
+    ferrel.run(planet(pressing_ctrl_c(2)), output="broken", resume=True)
+    assert hash_of("broken") == hash_of(ferrel.run(planet(pressing_ctrl_c(None))))
+
+
+def test_the_experiments_warnings_are_pythons():
+    with pytest.warns(UserWarning, match="dropped 'long_steps"):
+        ferrel.Model(column({"type": "held_suarez", "long_steps": True}), set={"held_suarez.type": component()})
+
+
+def test_the_stubs_name_all_of_the_module():
+    def public(names):
+        return {name for name in names if not name.startswith("_")}
+
+    stubs = ast.parse(Path(ferrel.__file__).with_name("_core.pyi").read_text()).body
+    assert {node.name for node in stubs if hasattr(node, "name")} | {"version"} == public(vars(ferrel._core))
+    for node in stubs:
+        if isinstance(node, ast.ClassDef):
+            assert public(getattr(member, "name", "_") for member in node.body) == public(
+                vars(getattr(ferrel._core, node.name)))
+    assert all(getattr(ferrel, name) for name in ferrel.__all__)
