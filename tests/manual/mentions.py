@@ -15,7 +15,7 @@ COMMAND = re.compile(r"(?:^|(?<=\s))(?:(?:\S*bin/)?ferrel(?= [a-z])|(?:scripts|b
 def help_of(*command):
     result = subprocess.run([*command, "--help"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode != 0:
-        raise Fault(f"{' '.join(map(str, command))} --help fails:\n{result.stdout}")
+        raise Fault(f"{' '.join(map(str, command))} --help fails: {result.stdout.splitlines()[:1]}")
     return result.stdout
 
 

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -64,7 +65,9 @@ def environment_for(tree, tools):
     (tools / "python3").symlink_to(sys.executable)
     packages = [package.parents[1] for pattern in ("python", "lib/python3*/*-packages")
                 for package in tree.glob(f"{pattern}/ferrel/__init__.py")]
-    return {"FERREL_TEST_DATA": str(ROOT.parent / "shared/data")} | os.environ | {
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("FERREL_")}
+    return inherited | {
+        "FERREL_TEST_DATA": os.environ.get("FERREL_TEST_DATA", str(ROOT.parent / "shared/data")),
         "PATH": f"{tools}:{os.environ['PATH']}", "PYTHONPATH": ":".join(map(str, packages)),
         "CMAKE_PREFIX_PATH": str(tree), "MPIEXEC": shutil.which(os.environ.get("MPIEXEC", "mpiexec")),
         "MANUAL_FERREL": str(tree / "bin/ferrel"), "FERREL_THREADS": "1", "OPENBLAS_NUM_THREADS": "1",
@@ -94,12 +97,26 @@ class Reader(ExitStack):
             raise Fault(f"{os.path.relpath(path or self.page.path, ROOT)}:{line}: {fault}") from None
 
     def read(self):
-        for line, link in self.page.links:
-            with self.at(line):
-                self.page.check_link(link)
-        for line, span in self.page.spans:
-            with self.at(line):
-                check_mention(span, self.ferrel)
+        """Raises one Fault for all wrong links and mentions, and the first block that fails."""
+        faults = []
+        for step in [*(partial(self.follow, *link) for link in self.page.links),
+                     *(partial(self.look_up, *span) for span in self.page.spans), self.run_blocks]:
+            try:
+                step()
+            except Fault as fault:
+                faults.append(str(fault))
+        if faults:
+            raise Fault("\n".join(faults))
+
+    def follow(self, line, link):
+        with self.at(line):
+            self.page.check_link(link)
+
+    def look_up(self, line, span):
+        with self.at(line):
+            check_mention(span, self.ferrel)
+
+    def run_blocks(self):
         if (setup := HERE / "setup" / f"{self.page.name}.sh").exists():
             with self.at(1, setup):
                 self.run_shell(setup.read_text(encoding="utf-8"), "as-written")

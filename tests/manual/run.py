@@ -29,16 +29,16 @@ def count(pages):
 
 
 def passes(page, tree, verbose):
-    before = sum(os.times()[:4])
+    before, verdict = sum(os.times()[:4]), "pass"
     try:
         with tempfile.TemporaryDirectory(prefix="manual-") as scratch:
             with Reader(page, tree, Path(scratch), verbose) as reader:
                 reader.read()
     except Fault as fault:
-        print(f"FAIL {fault}", flush=True)
-        return False
-    print(f"pass {page.name}: {len(page.blocks)} blocks, {sum(os.times()[:4]) - before:.1f} CPU-s", flush=True)
-    return True
+        print(fault)
+        verdict = "FAIL"
+    print(f"{verdict} {page.name}: {len(page.blocks)} blocks, {sum(os.times()[:4]) - before:.1f} CPU-s", flush=True)
+    return verdict == "pass"
 
 
 def main():

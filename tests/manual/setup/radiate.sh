@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+cp "$FERREL_TEST_DATA/observed/era5_tl31_19590102T00.nc" era5.nc
+cp "$FERREL_TEST_DATA/rfmip/input.nc" "$FERREL_TEST_DATA/all-sky/lw.nc" .
