@@ -1,7 +1,6 @@
 # ferrel_library(NAME [dependency...] [FOLDER folder])
 #
-# Makes the library ferrel_NAME of every source below the folder. A *.kernels.cpp file is compiled by the host compiler
-# and again by nvcc; *.host.kernels.cpp and *.cuda.kernels.cpp hold a schedule for one of them alone.
+# Makes the library ferrel_NAME of every source below the folder.
 function(ferrel_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER" "")
   cmake_path(ABSOLUTE_PATH arg_FOLDER NORMALIZE OUTPUT_VARIABLE folder)
@@ -21,21 +20,14 @@ function(ferrel_library name)
 endfunction()
 
 function(ferrel_sources target)
-  foreach(source IN LISTS ARGN)
-    if(NOT source MATCHES "\\.cuda\\.kernels\\.cpp$")
-      target_sources(${target} PRIVATE "${source}")
-    endif()
-    if(NOT source MATCHES "\\.kernels\\.cpp$")
-      continue()
-    endif()
-    # Only kernels use the newer instructions, so a program can start on any CPU and say what it lacks.
-    set_source_files_properties("${source}" PROPERTIES
-      COMPILE_OPTIONS "-march=${FERREL_CPU};-ffp-contract=${FERREL_CONTRACTION};$<$<NOT:$<CONFIG:Debug>>:-O3>")
-    if(FERREL_HAS_CUDA AND NOT source MATCHES "\\.host\\.kernels\\.cpp$")
-      file(RELATIVE_PATH relative "${PROJECT_SOURCE_DIR}" "${source}")
-      set(twin "${PROJECT_BINARY_DIR}/cuda/${relative}.cu")
-      file(CONFIGURE OUTPUT "${twin}" CONTENT "#include \"${relative}\"\n")
-      target_sources(${target} PRIVATE "${twin}")
-    endif()
+  _ferrel_host_sources(${target} "${FERREL_KERNEL_OPTIONS}" for_nvcc ${ARGN})
+  if(NOT FERREL_HAS_CUDA)
+    return()
+  endif()
+  foreach(source IN LISTS for_nvcc)
+    file(RELATIVE_PATH relative "${PROJECT_SOURCE_DIR}" "${source}")
+    set(twin "${PROJECT_BINARY_DIR}/cuda/${relative}.cu")
+    file(CONFIGURE OUTPUT "${twin}" CONTENT "#include \"${relative}\"\n")
+    target_sources(${target} PRIVATE "${twin}")
   endforeach()
 endfunction()

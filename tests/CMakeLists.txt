@@ -82,9 +82,26 @@ target_link_libraries(planted PRIVATE ferrel_experiments)
 add_test(NAME System.Verify COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/verify_test.py"
          $<TARGET_FILE:ferrel> $<TARGET_FILE:planted>)
 set_tests_properties(System.Verify PROPERTIES PROCESSORS 2 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
-add_test(NAME System.Plugins
-         COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/plugins/plugins_test.py" "${PROJECT_BINARY_DIR}" -v)
-set_tests_properties(System.Plugins PROPERTIES PROCESSORS 2 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
+add_test(NAME System.Data COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/data_test.py"
+         $<TARGET_FILE:ferrel> "${FERREL_DATA_FOLDER}")
+
+# Tests that require the fixture `moved_tree` find Ferrel installed there.
+set(moved_tree "${PROJECT_BINARY_DIR}/moved tree")
+add_test(NAME Install.AndMove
+         COMMAND sh -c [[rm -rf "$1/tree" "$2" && "$0" --install "$1" --prefix "$1/tree" && mv "$1/tree" "$2"]]
+                 "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" "${moved_tree}")
+set_tests_properties(Install.AndMove PROPERTIES FIXTURES_SETUP moved_tree)
+foreach(way Tree Deb Wheel GitUrl)
+  add_test(NAME Install.${way} COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/install_test.py"
+           "${PROJECT_BINARY_DIR}" "${moved_tree}" ${way})
+  set_tests_properties(Install.${way} PROPERTIES FIXTURES_REQUIRED moved_tree LABELS packaging
+                       SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+endforeach()
+
+add_test(NAME System.Plugins COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/plugins/plugins_test.py"
+         "${PROJECT_BINARY_DIR}" "${moved_tree}" -v)
+set_tests_properties(System.Plugins PROPERTIES PROCESSORS 2 FIXTURES_REQUIRED moved_tree
+                     ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
 find_path(FERREL_NVTX nvtx3/nvToolsExt.h PATHS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} NO_DEFAULT_PATH)
 if(FERREL_HAS_CUDA AND FERREL_NVTX)
   add_library(nvtx_listener MODULE system/nvtx_listener.cpp)

@@ -1,6 +1,6 @@
 """Plugins, built as a user builds them and run through the real program.
 
-usage: plugins_test.py BUILD_FOLDER [CLASS]
+usage: plugins_test.py BUILD_FOLDER INSTALLED_TREE [CLASS]
 """
 
 import contextlib
@@ -41,9 +41,9 @@ def tool(*command, folder=None):
 
 
 def setUpModule():
-    """The examples' own project knows Ferrel only by its FerrelConfig.cmake. The probes need only a compiler."""
+    """The examples' own project knows only the installed tree. The probes need only a compiler."""
     if not (EXAMPLES / "build.ninja").exists():
-        tool("cmake", "-G", "Ninja", "-S", ROOT / "examples/plugins", "-B", EXAMPLES, f"-DFerrel_DIR={BUILD}",
+        tool("cmake", "-G", "Ninja", "-S", ROOT / "examples/plugins", "-B", EXAMPLES, f"-DFerrel_ROOT={TREE}",
              *(f"-DCMAKE_{language}_FLAGS=-Wall -Wextra -Werror" for language in ("C", "CXX", "Fortran")))
     tool("cmake", "--build", EXAMPLES, "--parallel", "2")
     PROBES.mkdir(exist_ok=True)
@@ -411,7 +411,7 @@ class Loading(Case):
 
 
 if __name__ == "__main__":
-    BUILD = Path(sys.argv[1]).resolve()
-    PROGRAM = trials.Program(BUILD / "bin/ferrel")
+    BUILD, TREE = (Path(word).resolve() for word in sys.argv[1:3])
+    PROGRAM = trials.Program(TREE / "bin/ferrel")
     EXAMPLES, PROBES = BUILD / "plugin-examples", BUILD / "plugin-probes"
-    unittest.main(argv=[sys.argv[0], *sys.argv[2:]])
+    unittest.main(argv=[sys.argv[0], *sys.argv[3:]])

@@ -1,0 +1,21 @@
+# `cpack` in the build folder makes a .deb of the installed tree.
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME ferrel)
+set(CPACK_PACKAGE_CONTACT "The Ferrel authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Coupled atmosphere models on CPUs and GPUs")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Runs the dynamical core, radiation, physics and surface that a YAML file lists.")
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-openmp) # dpkg-shlibdeps would take any build of it
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, openmpi-bin")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, gfortran, libboost-serialization-dev, libxsimd-dev")
+if(TARGET ferrel_python)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3-numpy, python3 (>= ${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})")
+  math(EXPR next_minor "${Python_VERSION_MINOR} + 1")
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", python3 (<< ${Python_VERSION_MAJOR}.${next_minor})")
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", python3-netcdf4, python3-xarray")
+endif()
+include(CPack)
