@@ -1,6 +1,6 @@
 ferrel_library(experiments ferrel_components ferrel_couplers ferrel_io ferrel_plugins Boost::program_options
                nlohmann_json::nlohmann_json spdlog::spdlog FOLDER .)
-set_source_files_properties(how.cpp PROPERTIES COMPILE_DEFINITIONS FERREL_DATA_FOLDER="${FERREL_DATA_FOLDER}")
+target_link_libraries(ferrel_experiments PRIVATE OpenSSL::Crypto)
 set_source_files_properties(verify.cpp PROPERTIES COMPILE_DEFINITIONS FERREL_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 
 # Each file of yaml/ becomes a {name, text} pair in shipped.cpp.
@@ -13,7 +13,15 @@ foreach(file IN LISTS shipped)
   string(APPEND pairs "{\"${name}\", R\"yaml(${text})yaml\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT generated/shipped_experiments.inc CONTENT "@pairs@" @ONLY)
-set_source_files_properties(shipped.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
+# Each line of data/catalogue.txt becomes an entry in data/catalogue.cpp.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS data/catalogue.txt)
+file(STRINGS data/catalogue.txt entries REGEX "^[a-z]")
+list(TRANSFORM entries REPLACE "^([^ ]+) ([^ ]+) ([^ ]+) ([^ ]+)$" [[{"\1", \2, "\3", "\4"}]])
+list(JOIN entries ",\n" entries)
+file(CONFIGURE OUTPUT generated/data_catalogue.inc CONTENT "@entries@\n" @ONLY)
+set_source_files_properties(shipped.cpp data/catalogue.cpp PROPERTIES
+  INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 # The files of report/page/ become one text in report/page.cpp.
 file(GLOB parts CONFIGURE_DEPENDS report/page/*)

@@ -1,5 +1,6 @@
 #include "experiments/how.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <cstdlib>
@@ -22,6 +23,14 @@ std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
 }
+
+/// The folder above this code's lib/ or bin/. The loader's name for the file may be relative, so it is read at once.
+const std::filesystem::path tree = [] {
+  Dl_info code{};
+  dladdr(&tree, &code);
+  std::error_code ignored;
+  return std::filesystem::canonical(code.dli_fname, ignored).parent_path().parent_path();
+}();
 
 }  // namespace
 
@@ -96,6 +105,11 @@ How choose_how(const CommandLine& line, Setting* experiment) {
   return how;
 }
 
-std::filesystem::path data_folder() { return environment("FERREL_DATA").value_or(FERREL_DATA_FOLDER); }
+std::filesystem::path data_folder() {
+  if (const auto chosen = environment("FERREL_DATA")) return *chosen;
+  std::error_code missing;
+  if (auto installed = std::filesystem::canonical(tree / "share/ferrel/data", missing); !missing) return installed;
+  return environment("XDG_DATA_HOME").value_or(environment("HOME").value_or("") + "/.local/share") + "/ferrel";
+}
 
 }  // namespace ferrel::detail

@@ -42,7 +42,7 @@ std::string gpu_messages_text();
 /// InputError.
 How choose_how(const CommandLine& line, Setting* experiment = nullptr);
 
-/// The folder of the tables: FERREL_DATA, or else where scripts/setup puts them.
+/// The folder of the tables: FERREL_DATA, or else the installed tree's if it has one, or else the user's.
 std::filesystem::path data_folder();
 
 }  // namespace ferrel::detail

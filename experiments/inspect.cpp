@@ -102,7 +102,7 @@ void info_command(const Arguments& arguments) {
              FERREL_HAS_CUDA ? "CUDA " FERREL_CUDA_BUILD : "no CUDA");
   std::error_code ignored;
   fmt::print("tables:      {}{}\n", data_folder().string(),
-             std::filesystem::is_directory(data_folder(), ignored) ? "" : " (missing: run scripts/setup)");
+             std::filesystem::is_directory(data_folder(), ignored) ? "" : " (missing: run `ferrel data fetch`)");
   fmt::print("tuning:      {}\n", to_string(process_tuning()));
   fmt::print("experiments: {}\ndevices:\n", fmt::join(shipped_experiments(), ", "));
   // Opening a GPU takes some of its memory, so the ranks that print nothing open only their own.

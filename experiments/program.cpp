@@ -8,6 +8,7 @@
 #include "experiments/bench_expressions.hpp"
 #include "experiments/bench_machine.hpp"
 #include "experiments/commands.hpp"
+#include "experiments/data/command.hpp"
 #include "experiments/exit_status.hpp"
 #include "experiments/how.hpp"
 #include "experiments/kernel_report.hpp"
@@ -50,6 +51,7 @@ constexpr std::array commands{
     Command{"bench spectral-dynamics", "", "time the spectral core", bench_spectral_dynamics_command},
     Command{"bench transforms", "", "time the spherical harmonic transforms", bench_transforms_command},
     Command{"components", "[TYPE]", "list the components, or one's options and fields", components_command},
+    Command{"data", "[ACTION] [GROUP]", "show, verify or fetch the tables", data_command},
     Command{"info", "", "show the devices, the build and the shipped experiments", info_command},
 };
 

@@ -29,7 +29,7 @@ class ParticleFile {
 
   void require(bool condition, std::string_view what) const {
     if (condition) return;
-    throw InputError(fmt::format("{} is not a table of RRTMGP 1.9: {}. Run scripts/setup to get the tables again.",
+    throw InputError(fmt::format("{} is not a table of RRTMGP 1.9: {}. Run `ferrel data fetch` to replace it.",
                                  file_->path(), what));
   }
 

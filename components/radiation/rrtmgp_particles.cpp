@@ -17,8 +17,7 @@ int band_of_550_nm(const DataFile& gas_file) {
   for (std::size_t i = 0; i + 1 < limits.size(); i += 2) {
     if (limits[i] <= wavenumber && wavenumber < limits[i + 1]) return static_cast<int>(i / 2);
   }
-  throw InputError(
-      fmt::format("{} has no band at 550 nm. Run scripts/setup to get the tables again.", gas_file.path()));
+  throw InputError(fmt::format("{} has no band at 550 nm. Run `ferrel data fetch` to replace it.", gas_file.path()));
 }
 
 template <class Real>

@@ -21,8 +21,8 @@ constexpr double quiet_sunspot_index = 0.00066696;  // is that of the quiet sun.
 constexpr std::array<const char*, regions> region_suffix = {"_lower", "_upper"};
 
 [[noreturn]] void refuse(const DataFile& file, std::string_view what) {
-  throw InputError(fmt::format("{} is not an RRTMGP 1.9 gas table: {}. Run scripts/setup to get the tables again.",
-                               file.path(), what));
+  throw InputError(
+      fmt::format("{} is not an RRTMGP 1.9 gas table: {}. Run `ferrel data fetch` to replace it.", file.path(), what));
 }
 
 template <class Real>
@@ -279,7 +279,7 @@ std::unique_ptr<DataFile> open_table(const DataReader& reader, const std::filesy
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored)) {
     throw InputError(
-        fmt::format("The RRTMGP table {} is missing. Run scripts/setup to get it, or set FERREL_DATA to a folder "
+        fmt::format("The RRTMGP table {} is missing. Run `ferrel data fetch`, or set FERREL_DATA to a folder "
                     "with the files of earth-system-radiation/rrtmgp-data v1.9.",
                     path.string()));
   }

@@ -40,7 +40,7 @@ InputFile find_input_file(const std::string& given, std::string_view where, cons
   if (fs::path(name).is_absolute()) throw InputError(fmt::format("there is no file '{}'.", name));
   const std::string or_data =
       data == nullptr ? ""
-                      : fmt::format(" or in the data folder, {}, which scripts/setup fills and FERREL_DATA moves",
+                      : fmt::format(" or in the data folder, {}, which `ferrel data fetch` fills and FERREL_DATA moves",
                                     data->path.string());
   throw InputError(fmt::format("there is no file '{}' in {}{}.", name, folder.string(), or_data));
 }

@@ -570,7 +570,7 @@ TEST(Particles, MistakesAreNamed) {
   const auto longwave = table("rrtmgp-gas-lw-g256.nc"), shortwave = table("rrtmgp-gas-sw-g224.nc");
   const testing::TemporaryFolder empty;
   EXPECT_THAT([&] { Particles<float>(*device, reader, empty.path(), {.clouds = true}, *longwave, *shortwave); },
-              ThrowsMessage<InputError>(HasSubstr("rrtmgp-clouds-lw-bnd.nc is missing. Run scripts/setup")));
+              ThrowsMessage<InputError>(HasSubstr("rrtmgp-clouds-lw-bnd.nc is missing. Run `ferrel data fetch`")));
   EXPECT_NO_THROW(Particles<float>(*device, reader, empty.path(), {}, *longwave, *shortwave));
   EXPECT_THAT([&] { read_aerosol_optics(reader, testing::table_folder(), Light::longwave, *shortwave); },
               ThrowsMessage<InputError>(HasSubstr("its bands are not those of")));

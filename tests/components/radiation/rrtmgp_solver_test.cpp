@@ -152,7 +152,7 @@ TEST(RrtmgpSolver, RefusalsSayWhatToDo) {
   const auto build = [&](const std::filesystem::path& folder, Index columns, int layers) {
     return [&, folder, columns, layers] { Solver<float>(*device, NetcdfReader(), folder, {}, columns, layers); };
   };
-  EXPECT_THAT(build("no-such-folder", 1, 1), ThrowsMessage<InputError>(HasSubstr("Run scripts/setup")));
+  EXPECT_THAT(build("no-such-folder", 1, 1), ThrowsMessage<InputError>(HasSubstr("ferrel data fetch")));
   EXPECT_THAT(build(testing::table_folder(), 1, 1001), ThrowsMessage<InputError>(HasSubstr("1 to 1000 layers")));
   EXPECT_THAT(build(testing::table_folder(), 40'000'000, 63), ThrowsMessage<InputError>(HasSubstr("not 40000000")));
   EXPECT_THAT([] { gas_index("sf6"); }, ThrowsMessage<InputError>(HasSubstr("no gas 'sf6'")));
