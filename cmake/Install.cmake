@@ -28,11 +28,10 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/ferrel")
 file(CREATE_LINK "${FERREL_DATA_FOLDER}" "${PROJECT_BINARY_DIR}/share/ferrel/data" SYMBOLIC)
 
 add_custom_target(product) # all that is installed
-foreach(part ferrel ferrel_python ferrel_python_host)
-  if(TARGET ${part})
-    add_dependencies(product ${part})
-  endif()
-endforeach()
+add_dependencies(product ferrel)
+if(TARGET ferrel_python)
+  add_dependencies(product ferrel_python)
+endif()
 
 install(TARGETS ferrel ferrel_shared RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION lib/cmake/Ferrel)

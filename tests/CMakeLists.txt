@@ -91,8 +91,14 @@ add_test(NAME Install.AndMove
          COMMAND sh -c [[rm -rf "$1/tree" "$2" && "$0" --install "$1" --prefix "$1/tree" && mv "$1/tree" "$2"]]
                  "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" "${moved_tree}")
 set_tests_properties(Install.AndMove PROPERTIES FIXTURES_SETUP moved_tree)
-foreach(way Tree Deb Wheel GitUrl)
-  add_test(NAME Install.${way} COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/install_test.py"
+set(ways Tree)
+set(python /usr/bin/python3)
+if(TARGET ferrel_python)
+  list(APPEND ways Deb Wheel GitUrl)
+  get_target_property(python ferrel_python INTERPRETER)
+endif()
+foreach(way IN LISTS ways)
+  add_test(NAME Install.${way} COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/system/install_test.py"
            "${PROJECT_BINARY_DIR}" "${moved_tree}" ${way})
   set_tests_properties(Install.${way} PROPERTIES FIXTURES_REQUIRED moved_tree LABELS packaging
                        SKIP_REGULAR_EXPRESSION "OK \\(skipped")

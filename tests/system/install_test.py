@@ -1,6 +1,6 @@
 """Each way to install Ferrel gives a program that runs the aquaplanet, away from the source and the build.
 
-usage: install_test.py BUILD_FOLDER INSTALLED_TREE [CLASS]
+usage: install_test.py BUILD_FOLDER INSTALLED_TREE [CLASS], in the Python that the build is for
 """
 
 import json
@@ -106,7 +106,7 @@ class Deb(Case):
             self.assertIn(name, needed)
         self.assertNotRegex(needed, "-dev|cuda")
         self.assert_runs(self.folder / "root/usr")
-        self.assert_imports(CACHE["Python_EXECUTABLE"], PYTHONPATH="root/usr/lib/python3/dist-packages")
+        self.assert_imports(sys.executable, PYTHONPATH="root/usr/lib/python3/dist-packages")
 
 
 class PipCase(Case):
@@ -115,7 +115,7 @@ class PipCase(Case):
     def setUp(self):
         super().setUp()
         self.prefix = self.folder / "venv"
-        self.tool(CACHE["Python_EXECUTABLE"], "-m", "venv", "--without-pip", "--system-site-packages", self.prefix)
+        self.tool(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", self.prefix)
 
     def pip(self, *words, **variables):
         return self.tool(self.prefix / "bin/python", "-m", "pip", "--isolated", "--no-cache-dir", *words, **variables)
