@@ -48,7 +48,7 @@ def python_types(ferrel: Any) -> tuple[type, type]:
         def run(self, step: Any) -> None:
             rate = -math.expm1(-step.seconds / self.timescale) / step.seconds
             self.heating[:] = self.dry_mass * self.heat_capacity * rate * (self.target - self.temperature)
-            self.column_heating[:] = self.heating.values.sum(axis=0)
+            self.column_heating[:] = self.heating.sum(axis=0)
 
     class Idle(Relax):
         def run(self, step: Any) -> None:

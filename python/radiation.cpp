@@ -1,5 +1,5 @@
-#include "components/radiation/radiation_solver.hpp"
 #include "experiments/how.hpp"
+#include "experiments/radiate_inputs.hpp"
 #include "io/netcdf_reader.hpp"
 #include "python/array.hpp"
 #include "python/bindings.hpp"
@@ -7,7 +7,7 @@
 namespace ferrel::detail::python {
 namespace {
 
-/// A solver of either precision. Its inputs have the names of `ferrel.radiate`'s arguments, gases and aerosols.
+/// A solver of either precision.
 struct Radiation {
   std::map<std::string, AnyField> inputs, results;
   std::function<void(std::uint64_t seed)> solve;
@@ -42,31 +42,6 @@ RadiationOptions options_of(const py::object& plan) {
   return options;
 }
 
-template <class Real>
-std::map<std::string, AnyField> inputs_of(const RadiationSolver<Real>& solver) {
-  const RadiationOptions& options = solver.options();
-  std::map<std::string, AnyField> inputs = {{"layer_pressure", solver.layer_pressure()},
-                                            {"level_pressure", solver.level_pressure()},
-                                            {"layer_temperature", solver.layer_temperature()},
-                                            {"level_temperature", solver.level_temperature()},
-                                            {"surface_temperature", solver.surface_temperature()},
-                                            {"surface_emissivity", solver.surface_emissivity()},
-                                            {"surface_albedo", solver.surface_albedo()},
-                                            {"cos_zenith", solver.cos_zenith()},
-                                            {"irradiance", solver.irradiance()}};
-  for (const auto& [gas, layout] : options.gases) inputs[gas] = solver.volume_mixing_ratio(gas);
-  for (const std::string& species : options.aerosols) inputs[species] = solver.aerosol_mass(species);
-  if (!options.aerosols.empty()) inputs["relative_humidity"] = solver.relative_humidity();
-  if (!options.clouds) return inputs;
-  inputs.insert({{"cloud_fraction", solver.cloud_fraction()},
-                 {"liquid_water_path", solver.liquid_water_path()},
-                 {"ice_water_path", solver.ice_water_path()},
-                 {"liquid_radius", solver.liquid_radius()},
-                 {"ice_diameter", solver.ice_diameter()}});
-  if (options.overlap == CloudOverlap::exponential_random) inputs["overlap_parameter"] = solver.overlap_parameter();
-  return inputs;
-}
-
 /// Named as `ferrel radiate` names them.
 template <class Real>
 std::map<std::string, AnyField> results_of(const RadiationSolver<Real>& solver) {
@@ -88,7 +63,8 @@ std::map<std::string, AnyField> results_of(const RadiationSolver<Real>& solver) 
 template <class Real>
 Radiation make(Device& device, const RadiationOptions& options) {
   const auto solver = std::make_shared<RadiationSolver<Real>>(device, options, NetcdfReader(), data_folder());
-  return {inputs_of(*solver), results_of(*solver), [solver](std::uint64_t seed) { solver->solve({.seed = seed}); }};
+  return {radiate::inputs_of(*solver), results_of(*solver),
+          [solver](std::uint64_t seed) { solver->solve({.seed = seed}); }};
 }
 
 Radiation make_radiation(const py::object& plan) {

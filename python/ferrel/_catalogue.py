@@ -35,12 +35,15 @@ class Catalogue:
         """The vertical axis and then the others, from the fastest. Empty on a planet."""
         self.units: dict[str, str] = {name: unit for name, unit, _ in facts["fields"]}
         self.exchanged: list[str] = list(dict.fromkeys(name for name, _, is_public in facts["fields"] if is_public))
-        self._long_names = {short.name: short.field for short in SHORT_NAMES if short.field in self.units}
+        self.long_names = {short.name: short.field for short in SHORT_NAMES if short.field in self.units}
         self._entries: dict[str, Entry] = {}
 
     def entry(self, name: str) -> Entry:
         if name not in self.units:
-            name = self._long_names.get(name, name)
+            name = self.long_names.get(name, name)
+        if name not in self.units and any(name in (short.name, short.field) for short in SHORT_NAMES):
+            raise _core.InputError(f"No component of this model writes '{name}'; `fields` lists what they do. Only "
+                                   "output streams derive diagnostics.")
         if name not in self._entries:
             array, points = self.core.field(name)
             field = Field(name, self.units.get(name, ""), has_rows=array.layout()["rows"] > 1, is_writable=False)

@@ -84,6 +84,19 @@ class Field(NDArrayOperatorsMixin):  # type: ignore[misc]
             rows = np.frombuffer(self._memory().download(), self.dtype)
         return rows.reshape(*self._shape[:-1], self._layout["stride"])[..., :self._shape[-1]].copy()
 
+    def min(self, axis: int | None = None, **options: Any) -> Any:
+        return self.values.min(axis, **options)
+
+    def max(self, axis: int | None = None, **options: Any) -> Any:
+        return self.values.max(axis, **options)
+
+    def sum(self, axis: int | None = None, **options: Any) -> Any:
+        return self.values.sum(axis, **options)
+
+    def mean(self, axis: int | None = None, **options: Any) -> Any:
+        """As NumPy's: of this rank's columns, and not weighted by their areas."""
+        return self.values.mean(axis, **options)
+
     def _to_write(self) -> NDArray[Any]:
         if not self._is_writable:
             raise ValueError(f"{self.name} is read-only. Only a component that declares a field with `updates` or "
@@ -104,7 +117,7 @@ class Field(NDArrayOperatorsMixin):  # type: ignore[misc]
         self._to_write()[key] = values
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        converted: NDArray[Any] = self.values.astype(dtype or self.values.dtype, copy=bool(copy))
+        converted: NDArray[Any] = self.values.astype(self.dtype if dtype is None else dtype, copy=bool(copy))
         if copy is False and converted is not self.values:
             raise ValueError(f"{self.name} is {self.dtype}, and only a copy can have another type.")
         return converted

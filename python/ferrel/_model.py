@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _core
@@ -74,13 +75,15 @@ class Model:
         """A read-only view, by a name in `fields` or by a short one such as "ta"."""
         return self._catalogue.entry(name).field
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._catalogue.units or name in self._catalogue.long_names
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.fields)
 
     def step(self, length: int | Length = 1) -> None:
         """Goes on by a number of coupling steps, or by a time such as "6 h". Ctrl-C stops it between two steps."""
-        is_time = isinstance(length, str) or hasattr(length, "total_seconds")
-        count = self._core.steps_in(as_text(length)) if is_time else operator.index(length)  # type: ignore[arg-type]
+        count = self._core.steps_in(as_text(length)) if isinstance(length, (str, timedelta)) else operator.index(length)
         left = self._total_steps - self.steps
         if not 0 <= count <= left:
             raise _core.InputError(f"The model cannot take {count} steps: its duration leaves {left}.")
@@ -97,6 +100,8 @@ class Model:
 
         They are on the model's own columns, or interpolated to a regular grid of `grid` degrees. Every rank gets all.
         """
+        if isinstance(grid, str) or not all(isinstance(name, str) for name in names):
+            raise TypeError('Give each name as an argument, and the grid as a number: to_xarray("ta", "ps", grid=2).')
         from ._dataset import dataset_of
         with calling():
             return dataset_of(self._catalogue, names, grid)

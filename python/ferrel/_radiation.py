@@ -127,6 +127,6 @@ def radiate(*, layer_pressure: ArrayLike, layer_temperature: ArrayLike, gases: M
                  tuple(aerosols), has_clouds, bool(clear_sky), bool(layer_above_top), tables, longwave, outside_tables,
                  gravity, heat_capacity, device, precision, threads or 0)
     with calling():
-        results = _solver_for(plan).solve(inputs, seed)
+        results = _solver_for(plan).solve({name.removesuffix("_path"): array for name, array in inputs.items()}, seed)
         return {name: Field(name, "", True, False)._attach(array).to_host().reshape(-1, *columns)
                 for name, array in results.items()}

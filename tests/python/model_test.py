@@ -71,6 +71,9 @@ def test_a_bad_request_leaves_the_model_as_it_was():
             model.step(length)
     with pytest.raises(ferrel.InputError, match="Did you mean 'air_temperature'"):
         model["air_temperatur"]
+    assert "ta" in model and "hus" not in model
+    with pytest.raises(ferrel.InputError, match="Only output streams derive"):
+        model["hus"]
     with pytest.raises(ferrel.RunError, match="absent"):
         model.checkpoint("absent/state.h5")
     model.step(24)
@@ -89,6 +92,13 @@ def test_views_follow_the_model_and_outlive_it():
         gc.collect()
         ferrel.Model(planet())  # which would take any memory that was given back
         np.testing.assert_array_equal(views.pop(), expected)
+
+
+def test_a_field_computes_as_its_values_do():
+    field = ferrel.Model(planet(initial="baroclinic_wave"))["ta"]
+    for compute in (np.mean, np.sqrt, len, lambda x: x.min(0), lambda x: x.max(), lambda x: x.sum(axis=1),
+                    lambda x: 2 * x - x[0], lambda x: np.ones(6) @ x, lambda x: np.asarray(x, float)):
+        np.testing.assert_array_equal(compute(field), compute(field.values), strict=True)
 
 
 def test_a_models_fields_are_read_only():

@@ -7,7 +7,7 @@ import pytest
 import xarray
 
 import ferrel
-from support import MEMORY, PROGRAM, hash_of, planet, saved, start
+from support import MEMORY, PROGRAM, column, hash_of, planet, saved, start
 
 FAULTY = """
 import os, signal, ferrel
@@ -43,6 +43,19 @@ except ferrel.InputError:
     alone.step(4)
     assert ferrel.Model(file, restart="state.h5").state_hash() == alone.state_hash()
     xarray.testing.assert_equal(xarray.load_dataset("data.nc"), alone.to_xarray("ta", "ps", "memory.mean"))
+
+
+def test_a_component_may_have_no_columns_or_a_rank_of_its_own():
+    experiments = {"empty": column({"type": "memory"}, plugins=[str(MEMORY)]),
+                   "own": planet({"type": "memory", "lag": "1 h", "ranks": 1}, plugins=[str(MEMORY)])}
+    script(f"""
+for name, experiment in {experiments!r}.items():
+    ferrel.run(experiment, output=name)
+assert ferrel.Model({experiments["empty"]!r}).to_xarray("ta").ta.shape == (4, 1)
+""")
+    del experiments["own"]["components"][-1]["ranks"]
+    for name, experiment in experiments.items():
+        assert hash_of(name) == hash_of(ferrel.run(experiment, overwrite=True))
 
 
 def test_a_killed_run_resumes_to_the_bits_of_an_unbroken_one():
