@@ -16,7 +16,10 @@
 namespace ferrel {
 namespace {
 
+using detail::Arguments;
+using detail::bench_rrtmgp_command;
 using detail::NetcdfArrays;
+using detail::radiate_command;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 namespace fs = std::filesystem;
