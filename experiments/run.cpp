@@ -10,14 +10,15 @@
 #include "experiments/commands.hpp"
 #include "experiments/earlier_run.hpp"
 #include "experiments/hash_log.hpp"
-#include "experiments/interruptions.hpp"
 #include "experiments/progress.hpp"
 #include "experiments/report/files.hpp"
 #include "experiments/report/wiring_json.hpp"
 #include "experiments/run_experiment.hpp"
+#include "experiments/run_member.hpp"
 #include "experiments/run_record.hpp"
 #include "experiments/shipped.hpp"
 #include "experiments/summary.hpp"
+#include "experiments/sweep/sweep.hpp"
 #include "framework/device/tuning.hpp"
 #include "io/checkpoint/checkpoint_folder.hpp"
 #include "io/output/intervals.hpp"
@@ -28,16 +29,13 @@ namespace {
 namespace fs = std::filesystem;
 using Request = Interruptions::Request;
 
-bool lies_in(const fs::path& file, const fs::path& folder) {
-  std::error_code missing;
-  return fs::equivalent(fs::weakly_canonical(file, missing).parent_path(), folder, missing);
-}
-
 /// `ferrel run`, from the command line to the summary.
 class Run {
  public:
-  Run(const Setting& experiment, const CommandLine& line)
+  Run(const Setting& experiment, const CommandLine& line, std::shared_ptr<Interruptions> interruptions, bool is_member)
       : line_(line),
+        is_member_(is_member),
+        interruptions_(std::move(interruptions)),
         simulation_(prepare(experiment, line, log(), hashes_.trace(), OwnRanks::given)),
         folder_(run_folder_of(line, simulation_.name)) {
     ranks_ = simulation_.how.ranks;
@@ -55,6 +53,8 @@ class Run {
     }
     groups.dismiss(/*has_failed=*/false);
   }
+
+  bool is_out_of_time() const { return ending_ == Request::wall_limit; }
 
  private:
   /// On the model's ranks.
@@ -100,7 +100,7 @@ class Run {
   void spare_initial_file() const {
     const std::string file = text_at(simulation_.model.resolved(), {"initial", "file"});
     ranks_.on_first([&] {
-      if (file.empty() || !lies_in(file, folder_ / "checkpoints")) return;
+      if (file.empty() || !is_checkpoint_of(file, folder_)) return;
       throw InputError(fmt::format(
           "--overwrite would remove {}, which is the initial state. Choose a new folder with --output.", file));
     });
@@ -109,7 +109,7 @@ class Run {
   /// Whatever is wrong with the file shows before an earlier run is overwritten.
   void open_restart(const fs::path& file) {
     ranks_.on_first([&] {
-      if (!lies_in(file, folder_ / "checkpoints")) return;
+      if (!is_checkpoint_of(file, folder_)) return;
       throw InputError(
           fmt::format("{} belongs to the run in {}. Go on with that run by --resume in place of --restart, "
                       "or branch into a new folder with --output.",
@@ -144,7 +144,8 @@ class Run {
     }
     earlier_.require_same(simulation_.model, simulation_.pinned());
     record_->begin_again();
-    say(fmt::format("{} has no checkpoint yet, so the run starts from its beginning.", folder_.string()));
+    if (!is_member_)
+      say(fmt::format("{} has no checkpoint yet, so the run starts from its beginning.", folder_.string()));
   }
 
   /// Whether the folder holds the whole of this very run, whose summary a run of no steps should not replace.
@@ -215,7 +216,7 @@ class Run {
       progress.update(model.clock(), model.box() != nullptr);
       if (is_checkpoint_due() && !model.finished()) save();
       const auto heard = static_cast<Request>(simulation_.groups->take_request());
-      const Request request = interruptions_.poll(ranks_, simulation_.controls.wall_limit, heard);
+      const Request request = interruptions_->poll(ranks_, simulation_.controls.wall_limit, heard);
       if (request == Request::checkpoint) {
         save();
         say(is_saved_ ? "Checkpoint on request: " + last_checkpoint_ : "The experiment says 'checkpoint: none'.");
@@ -238,16 +239,15 @@ class Run {
 
   void step_to_the_end() {
     Model& model = simulation_.model;
-    Request ending = Request::none;
     try {
       std::optional<Progress> progress(std::in_place, model.total_steps(), *record_, simulation_.first_step,
                                        ranks_.rank() == 0);
-      ending = take_steps(*progress);
+      ending_ = take_steps(*progress);
       const std::exception_ptr unsaved = try_to_save();
       model.finish();
       const double wall_seconds = progress->wall_seconds();
       progress.reset();
-      if (model.finished() || (ending == Request::wall_limit && !unsaved)) sum_up(wall_seconds);
+      if (model.finished() || (is_out_of_time() && !unsaved)) sum_up(wall_seconds);
       if (unsaved) std::rethrow_exception(unsaved);
     } catch (const RunError& error) {
       if (last_checkpoint_.empty()) throw;
@@ -256,8 +256,8 @@ class Run {
 
     const std::string place = fmt::format("at {}. The output so far is in {}{}.", to_string(model.clock().date()),
                                           folder_.string(), is_saved_ ? "; add --resume to go on" : "");
-    if (ending == Request::stop) throw RunError("stopped on request " + place);
-    say(ending == Request::wall_limit ? "Stopped for wall_limit " + place : "The results are in " + folder_.string());
+    if (ending_ == Request::stop) throw RunError("stopped on request " + place);
+    say(is_out_of_time() ? "Stopped for wall_limit " + place : "The results are in " + folder_.string());
   }
 
   void sum_up(double wall_seconds) {
@@ -270,7 +270,8 @@ class Run {
   }
 
   const CommandLine& line_;
-  Interruptions interruptions_;
+  const bool is_member_;  // of a sweep
+  const std::shared_ptr<Interruptions> interruptions_;
   Communicator ranks_;
   HashLog hashes_;
   std::optional<RunRecord> record_;  // which outlives the model, and so holds the folder while its streams close
@@ -280,6 +281,7 @@ class Run {
   EarlierRun earlier_;
   BranchReport branch_;
   std::string last_checkpoint_;
+  Request ending_ = Request::none;
   bool continues_ = false;  // from a checkpoint of the same folder
   bool is_saved_ = false;   // whether the folder has a checkpoint of the present state
   bool has_stepped_ = false;
@@ -295,7 +297,26 @@ class FailedRun : public RunError {
   std::shared_ptr<Run> run_;
 };
 
+/// Whether it stopped for its `wall_limit`.
+bool carry_out(const std::shared_ptr<Run>& run) {
+  try {
+    run->go();
+  } catch (const RunError& error) {
+    throw FailedRun(error, run);
+  }
+  return run->is_out_of_time();
+}
+
 }  // namespace
+
+bool is_checkpoint_of(const fs::path& file, const fs::path& folder) {
+  std::error_code missing;
+  return fs::equivalent(fs::weakly_canonical(file, missing).parent_path(), folder / "checkpoints", missing);
+}
+
+bool run_member(const Setting& experiment, const CommandLine& line, std::shared_ptr<Interruptions> interruptions) {
+  return carry_out(std::make_shared<Run>(experiment, line, std::move(interruptions), /*is_member=*/true));
+}
 
 void run_command(const Arguments& arguments) { run_experiment(arguments, nullptr); }
 
@@ -307,19 +328,18 @@ void run_experiment(const Arguments& arguments, const Setting* given) {
       .flag("overwrite", "replace an earlier run in that folder")
       .flag("resume", "go on from the newest good checkpoint in that folder")
       .option("restart", "FILE", "begin a new run from a checkpoint")
+      .repeatable("sweep", "KEY=a,b,c", "run once for each value, in FOLDER/KEY=VALUE; may be repeated")
       .how();
+  const CommandLine blank = line;
   if (!line.parse(arguments)) return;
   if (line.has("resume") && (line.has("restart") || line.has("overwrite"))) {
     throw InputError(
         fmt::format("--resume goes on with the run in a folder, and --{} begins a new one. Give one of the two.",
                     line.has("restart") ? "restart" : "overwrite"));
   }
-  const auto run = std::make_shared<Run>(given != nullptr ? *given : load_experiment(*line.text("EXPERIMENT")), line);
-  try {
-    run->go();
-  } catch (const RunError& error) {
-    throw FailedRun(error, run);
-  }
+  const Setting experiment = given != nullptr ? *given : load_experiment(*line.text("EXPERIMENT"));
+  if (line.has("sweep")) return run_sweep(experiment, blank, arguments);
+  carry_out(std::make_shared<Run>(experiment, line, std::make_shared<Interruptions>(), /*is_member=*/false));
 }
 
 }  // namespace ferrel::detail
