@@ -100,13 +100,14 @@ Plan::Plan(const Setting& experiment, const Registry& registry, Precision precis
 
   Options top("the experiment", experiment, faults);
   top.integer("format").help("Version of this file's format").within(1, 1).or_default(1);
-  top.text("name").help("Names the run").or_default("experiment");
+  top.text("name").help("Names the run; by default after its file").or_default("experiment");
   const std::string calendar_name = top.text("calendar").help("A CF calendar").or_default("noleap");
   const Calendar calendar = parsed(top, "calendar", [&] { return Calendar::named(calendar_name); }, Calendar{});
   const std::string start_text = top.text("start").help("Date of the first step").or_default("2000-01-01");
   const Date start = parsed(top, "start", [&] { return calendar.parse(start_text); }, Date{});
   const Period duration = top.period("duration").help("Length of the run").required();
-  const std::optional<Duration> given_step = top.duration("dt").help("Coupling step").positive().optional();
+  const std::optional<Duration> given_step =
+      top.duration("dt").help("Coupling step; by default the longest that suits all components").positive().optional();
   surroundings.services.provide(world_builder(registry));
   read_world(top);
 
@@ -212,10 +213,14 @@ void Plan::add_component(const Setting& entry, const Registry& registry, Precisi
              .component = type->make(precision),
              .declared = std::make_unique<Declaration>(name, type->type, entry, top.faults(), surroundings),
              .is_core = type->role.supplies_grid});
-  member.declared->text("type").required();
-  member.declared->text("name").optional();
+  member.declared->text("type").help("What the component is").required();
+  member.declared->text("name").help("By default its role, or else its type").optional();
   member.every = member.declared->duration("every").help("Time between runs").positive().optional();
-  member.lag = member.declared->duration("lag").help("Of its results").at_least(0).optional().value_or(Duration{0});
+  member.lag = member.declared->duration("lag")
+                   .help("By which its results come late")
+                   .at_least(0)
+                   .optional()
+                   .value_or(Duration{0});
   member.ranks = read_own_ranks(*member.declared);
   if (entry.find("resolution") == nullptr) return;
   if (member.is_core) {

@@ -3,16 +3,17 @@ ferrel_library(experiments ferrel_components ferrel_couplers ferrel_io ferrel_pl
 target_link_libraries(ferrel_experiments PRIVATE OpenSSL::Crypto)
 set_source_files_properties(verify.cpp PROPERTIES COMPILE_DEFINITIONS FERREL_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 
-# Each file of yaml/ becomes a {name, text} pair in shipped.cpp.
-file(GLOB shipped CONFIGURE_DEPENDS yaml/*.yaml)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shipped})
-set(pairs "")
-foreach(file IN LISTS shipped)
-  cmake_path(GET file STEM name)
+# Each file of yaml/ and templates/ becomes a {folder, name, text} in embedded.cpp.
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" yaml/*.yaml templates/*/*.in)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
+set(files "")
+foreach(file IN LISTS embedded)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET file STEM LAST_ONLY name)
   file(READ "${file}" text)
-  string(APPEND pairs "{\"${name}\", R\"yaml(${text})yaml\"},\n")
+  string(APPEND files "{\"${folder}\", \"${name}\", R\"text(${text})text\"},\n")
 endforeach()
-file(CONFIGURE OUTPUT generated/shipped_experiments.inc CONTENT "@pairs@" @ONLY)
+file(CONFIGURE OUTPUT generated/embedded_files.inc CONTENT "@files@" @ONLY)
 
 # Each line of data/catalogue.txt becomes an entry in data/catalogue.cpp.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS data/catalogue.txt)
@@ -20,7 +21,7 @@ file(STRINGS data/catalogue.txt entries REGEX "^[a-z]")
 list(TRANSFORM entries REPLACE "^([^ ]+) ([^ ]+) ([^ ]+) ([^ ]+)$" [[{"\1", \2, "\3", "\4"}]])
 list(JOIN entries ",\n" entries)
 file(CONFIGURE OUTPUT generated/data_catalogue.inc CONTENT "@entries@\n" @ONLY)
-set_source_files_properties(shipped.cpp data/catalogue.cpp PROPERTIES
+set_source_files_properties(embedded.cpp data/catalogue.cpp PROPERTIES
   INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 # The files of report/page/ become one text in report/page.cpp.

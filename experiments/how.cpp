@@ -7,17 +7,15 @@
 #include <optional>
 #include <set>
 
+#include "experiments/how_keys.hpp"
 #include "experiments/kernel_report.hpp"
 #include "framework/device/device.hpp"
 #include "framework/device/tuning.hpp"
 #include "framework/error.hpp"
 #include "framework/parallel/message_path.hpp"
-#include "framework/settings/options.hpp"
 
 namespace ferrel::detail {
 namespace {
-
-constexpr int most_threads = 1024;
 
 std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
@@ -76,9 +74,7 @@ How choose_how(const CommandLine& line, Setting* experiment) {
   const bool has_given_precision = chosen.find("precision") != nullptr;
   Faults faults;
   Options options("the run", chosen, faults);
-  const std::string device = options.text("device").or_default("auto");
-  const std::string precision = options.choice("precision", {"f32", "f64"}).or_default("f32");
-  const auto threads = options.integer("threads").within(1, most_threads).or_default(0);
+  const auto [device, precision, threads] = read_how_keys(options);
   try {
     process_tuning();
   } catch (const InputError& error) {
@@ -87,7 +83,7 @@ How choose_how(const CommandLine& line, Setting* experiment) {
   How how{nullptr, precision == "f32" ? Precision::f32 : Precision::f64, program_ranks(), has_given_precision};
   how.ranks.together([&] { faults.throw_if_any(); });
   try {
-    how.placement = place(how.ranks, device, static_cast<int>(threads));
+    how.placement = place(how.ranks, device, threads);
   } catch (const InputError& error) {
     faults.add(options.where("device"), error.what());
     faults.throw_if_any();

@@ -4,9 +4,10 @@
 
 #include "experiments/commands.hpp"
 #include "experiments/graph.hpp"
-#include "experiments/plugins.hpp"
+#include "experiments/reference/markdown.hpp"
 #include "experiments/shipped.hpp"
 #include "experiments/summary.hpp"
+#include "experiments/sweep/sweep.hpp"
 #include "framework/device/tuning.hpp"
 #include "framework/error.hpp"
 #include "framework/parallel/message_path.hpp"
@@ -54,10 +55,16 @@ void check_command(const Arguments& arguments) {
   line.positional("EXPERIMENT")
       .option("duration", "TIME", "how long the run would be")
       .flag("graph", "print the wiring in Graphviz's DOT instead")
+      .repeatable("sweep", "KEY=a,b,c", "check each member of a sweep, and show its folder and size instead")
       .how();
+  const CommandLine blank = line;
   if (!line.parse(arguments)) return;
+  if (line.has("sweep") && line.has("graph"))
+    throw InputError("--graph draws one run. Give --set in place of --sweep.");
+  const Setting experiment = load_experiment(*line.text("EXPERIMENT"));
+  if (line.has("sweep")) return check_sweep(experiment, blank, arguments);
 
-  const Simulation simulation = prepare(load_experiment(*line.text("EXPERIMENT")), line, Log{}, {}, OwnRanks::given);
+  const Simulation simulation = prepare(experiment, line, Log{}, {}, OwnRanks::given);
   if (simulation.lodging) return;
   const auto lack = simulation.lack_of_memory();
   if (program_ranks().rank() > 0) return;
@@ -70,14 +77,14 @@ void check_command(const Arguments& arguments) {
 
 void components_command(const Arguments& arguments) {
   CommandLine line("components", "Lists the types of component, or one type's options and fields.");
-  line.positional("TYPE", /*required=*/false).repeatable("set", "plugins=FILES", "add the types of these plugins");
+  line.positional("TYPE", /*required=*/false)
+      .repeatable("set", "plugins=FILES", "add the types of these plugins")
+      .flag("markdown", "print the reference of all keys and types instead");
   if (!line.parse(arguments)) return;
 
-  Setting no_experiment;
-  std::vector<std::string> assignments = line.all("set");
-  const Registry registry = take_plugins(no_experiment, assignments).registry;
-  if (!assignments.empty())
-    throw InputError(fmt::format("--set {}: this command can set only 'plugins'.", assignments.front()));
+  if (line.has("markdown") && line.has("TYPE")) throw InputError("--markdown covers every type. Give one of the two.");
+  const Registry registry = registry_of(line);
+  if (line.has("markdown")) return fmt::print("{}", reference_text(catalogue_of(registry)));
   if (const auto name = line.text("TYPE")) {
     const ComponentType* type = registry.find(*name);
     if (type == nullptr) {

@@ -12,7 +12,9 @@
 #include "experiments/exit_status.hpp"
 #include "experiments/how.hpp"
 #include "experiments/kernel_report.hpp"
+#include "experiments/new.hpp"
 #include "experiments/qflux.hpp"
+#include "experiments/reference/schema.hpp"
 #include "experiments/verify.hpp"
 #include "framework/error.hpp"
 #include "framework/parallel/ending.hpp"
@@ -52,6 +54,8 @@ constexpr std::array commands{
     Command{"bench transforms", "", "time the spherical harmonic transforms", bench_transforms_command},
     Command{"components", "[TYPE]", "list the components, or one's options and fields", components_command},
     Command{"data", "[ACTION] [GROUP]", "show, verify or fetch the tables", data_command},
+    Command{"new", "KIND NAME", "write an experiment or a component to start from", new_command},
+    Command{"schema", "", "print a JSON Schema of experiment files, for editors", schema_command},
     Command{"info", "", "show the devices, the build and the shipped experiments", info_command},
 };
 

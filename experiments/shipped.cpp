@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "experiments/embedded.hpp"
 #include "experiments/extension.hpp"
 #include "framework/error.hpp"
 #include "framework/settings/faults.hpp"
@@ -14,9 +15,7 @@ namespace ferrel::detail {
 namespace {
 
 const std::map<std::string, std::string_view>& shipped_texts() {
-  static const std::map<std::string, std::string_view> texts{
-#include <shipped_experiments.inc>  // written by CMakeLists.txt
-  };
+  static const std::map<std::string, std::string_view> texts = embedded_files("yaml");
   return texts;
 }
 

@@ -77,6 +77,12 @@ foreach(group Ranks Restarts Signals)
            COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/restart_test.py" $<TARGET_FILE:ferrel> ${group})
   set_tests_properties(System.${group} PROPERTIES PROCESSORS 2 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endforeach()
+foreach(topic New Schema Sweeps)
+  string(TOLOWER ${topic} file)
+  add_test(NAME System.${topic}
+           COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/${file}_test.py" $<TARGET_FILE:ferrel>)
+endforeach()
+set_tests_properties(System.Sweeps PROPERTIES PROCESSORS 2 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
 add_executable(planted system/planted.cpp)
 target_link_libraries(planted PRIVATE ferrel_experiments)
 add_test(NAME System.Verify COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/verify_test.py"

@@ -31,9 +31,9 @@ HybridLevels HybridLevels::standard(int layers, const Planet& planet) {
 namespace detail {
 namespace {
 
-std::vector<double> read_coefficients(Options& options, const char* key, const char* unit) {
+std::vector<double> read_coefficients(Options& options, const char* key, const char* unit, const char* help) {
   std::vector<double> values;
-  if (const Setting* list = options.setting(key).required()) {
+  if (const Setting* list = options.setting(key).help(help).required()) {
     for (const Setting& item : list->items) values.push_back(parse_quantity(to_string(item), unit));
   }
   return values;
@@ -71,7 +71,9 @@ HybridLevels read_levels(Options& experiment, const Planet& planet) {
   if (given != nullptr && given->is_map()) {
     Options options("levels", *given, experiment.faults());
     try {
-      const HybridLevels listed{read_coefficients(options, "a", "Pa"), read_coefficients(options, "b", "1")};
+      const HybridLevels listed{
+          read_coefficients(options, "a", "Pa", "For each face from the top, in Pa: p = a + b p_surface"),
+          read_coefficients(options, "b", "1", "For each face, from 0 at the top to 1")};
       verify(listed, planet);
       levels = listed;
     } catch (const InputError& error) {
@@ -80,7 +82,8 @@ HybridLevels read_levels(Options& experiment, const Planet& planet) {
     options.finish();
   } else if (given != nullptr) {
     Options count(experiment.owner(), Setting::map({{"levels", *given}}, given->where), experiment.faults());
-    const auto layers = count.integer("levels").within(2, HybridLevels::most_layers).or_default(usual);
+    const auto layers =
+        count.integer("levels").help("The count of layers").within(2, HybridLevels::most_layers).or_default(usual);
     levels = HybridLevels::standard(static_cast<int>(layers), planet);
   }
   experiment.pin("levels", Setting::map({{"a", list_of(levels.a)}, {"b", list_of(levels.b)}}));

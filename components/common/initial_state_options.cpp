@@ -17,25 +17,42 @@ Setting as_map(const Setting& given, const char* key) {
 
 /// `names` are in the order of the enumeration, and the first is the default.
 template <class Enumeration>
-Enumeration choose(Options& options, const char* key, const std::vector<std::string>& names) {
-  const std::string name = options.choice(key, names).or_default(names.front());
+Enumeration choose(Options& options, const char* key, const char* help, const std::vector<std::string>& names) {
+  const std::string name = options.choice(key, names).help(help).or_default(names.front());
   return static_cast<Enumeration>(std::ranges::find(names, name) - names.begin());
+}
+
+double read_perturbation(Options& options, double usual) {
+  return options.option("perturbation", "K")
+      .help("Random changes of temperature, from the seed; by default only for rest")
+      .within(0, 10)
+      .or_default(usual);
 }
 
 InitialState read_air(Options& options) {
   using enum InitialState::Type;
   InitialState state;
-  state.type = choose<InitialState::Type>(options, "type", {"rest", "baroclinic_wave", "mountain"});
-  state.temperature =
-      options.option("temperature", "K").within(30, 1400).or_default(state.type == mountain ? 300 : state.temperature);
+  state.type = choose<InitialState::Type>(options, "type", "An analytic state, in place of a file",
+                                          {"rest", "baroclinic_wave", "mountain"});
+  state.temperature = options.option("temperature", "K")
+                          .help("Of an analytic state at height 0; 300 K for mountain")
+                          .within(30, 1400)
+                          .or_default(state.type == mountain ? 300 : state.temperature);
   if (state.type == baroclinic_wave) {
-    state.perturbation = options.option("perturbation", "m s-1").within(-100, 100).or_default(1);
-    state.noise = options.option("noise", "K").within(0, 10).optional().value_or(0);
+    state.perturbation = options.option("perturbation", "m s-1")
+                             .help("Of baroclinic_wave: the bump in its jet")
+                             .within(-100, 100)
+                             .or_default(1);
+    state.noise = options.option("noise", "K")
+                      .help("Of baroclinic_wave: random changes of temperature")
+                      .within(0, 10)
+                      .optional()
+                      .value_or(0);
   } else {
-    state.perturbation =
-        options.option("perturbation", "K").within(0, 10).or_default(state.type == rest ? state.perturbation : 0);
+    state.perturbation = read_perturbation(options, state.type == rest ? state.perturbation : 0);
   }
-  state.relative_humidity = options.option("relative_humidity").within(0, 1).or_default(state.relative_humidity);
+  state.relative_humidity =
+      options.option("relative_humidity").help("Of an analytic state").within(0, 1).or_default(state.relative_humidity);
   return state;
 }
 
@@ -56,9 +73,9 @@ std::vector<Tracer> read_tracers(Options& experiment) {
   Setting pinned = Setting::list();
   for (const Setting& item : given->items) {
     Options options("tracers", as_map(item, "name"), experiment.faults());
-    const Tracer tracer{
-        options.text("name").required(),
-        choose<Tracer::Shape>(options, "initial", {"zero", "uniform", "gaussian_hills", "cosine_bells"})};
+    const Tracer tracer{options.text("name").help("Of the tracer").required(),
+                        choose<Tracer::Shape>(options, "initial", "Its first values",
+                                              {"zero", "uniform", "gaussian_hills", "cosine_bells"})};
     if (!is_word(tracer.name)) {
       if (options.has("name")) options.fault("name", "use a letter, then letters, digits and underscores.");
     } else if (std::ranges::find(tracers, tracer.name, &Tracer::name) != tracers.end()) {
@@ -87,12 +104,15 @@ InitialState read_file(Options& options, const Services& services, InitialFiles&
     options.pin("type", Setting::scalar("file"));
     options.fault("type", "goes with no 'file'. Remove one of the two; --set initial=FILE replaces the whole map.");
   }
-  files.has_vapor = options.flag("moist").or_default(true);
-  state.perturbation = options.option("perturbation", "K").within(0, 10).or_default(0);
+  files.has_vapor = options.flag("moist").help("Whether to read the vapour of a file").or_default(true);
+  state.perturbation = read_perturbation(options, 0);
   // The slowest gravity waves go round the planet, so their periods scale with it.
   const double size = std::min(services.get<Planet>().radius / Planet{}.radius, 30.0);
   const std::chrono::seconds usual(std::llround(8 * 3600 * size));
-  files.filter = seconds(options.duration("filter").within(0, 30 * 86400).or_default(usual));
+  files.filter = seconds(options.duration("filter")
+                             .help("Faster waves are filtered out of a file's state; 0 s for none")
+                             .within(0, 30 * 86400)
+                             .or_default(usual));
   if (const InitialFileReaders* readers = readers_for(options, "file", services)) {
     files.air = readers->air(options, files.has_vapor, services);
   }

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "framework/error.hpp"
+#include "framework/settings/option_log.hpp"
 #include "framework/settings/units.hpp"
 
 namespace ferrel {
@@ -152,6 +153,7 @@ template <class T>
 std::optional<T> Option<T>::optional() {
   const std::string& key = rules_.description.key;
   rules_.description.bounds = bounds_of(rules_);
+  detail::OptionLog::note(options_->owner(), rules_);
   const Setting* given = options_->declare(rules_.description);
   if (given == nullptr) return std::nullopt;
   try {
@@ -183,6 +185,7 @@ SettingOption& SettingOption::help(std::string_view text) {
 }
 
 const Setting* SettingOption::optional() {
+  detail::OptionLog::note(options_->owner(), {description_});
   const Setting* given = options_->declare(description_);
   if (given != nullptr) options_->pin(description_.key, *given);
   return given;

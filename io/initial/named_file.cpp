@@ -4,7 +4,8 @@
 
 namespace ferrel::detail {
 
-NamedFile::NamedFile(Options& options, const Services& services) : name_(options.text("file").required()) {
+NamedFile::NamedFile(Options& options, const Services& services)
+    : name_(options.text("file").help("Beside the experiment or in the data folder").required()) {
   const std::string where = options.where("file");
   place_ = (where.empty() ? "" : where + ": ") + options.owner() + ": ";
   if (!options.has("file")) return;

@@ -283,7 +283,8 @@ std::map<std::string, std::string> read_variables(Options& options) {
   Options names("initial.variables", *given, options.faults());
   std::map<std::string, std::string> variables;
   for (const Quantity& quantity : quantities) {
-    if (const auto name = names.text(quantity.key).optional()) variables[quantity.key] = *name;
+    if (const auto name = names.text(quantity.key).help("Its name in the file").optional())
+      variables[quantity.key] = *name;
   }
   names.finish();
   return variables;

@@ -38,7 +38,10 @@ InitialFiles::Ground read_topography(Options& options, const Services& services)
   const NamedFile file(options, services);
   const auto name = options.text("variable").help("The file's height or geopotential of the ground").optional();
   const CfLabels labels = read_cf_labels(options);
-  const double smoothing = options.option("smoothing").within(0, 100).or_default(1);
+  const double smoothing = options.option("smoothing")
+                               .help("Standard deviation of a Gaussian, in units of the resolution")
+                               .within(0, 100)
+                               .or_default(1);
   const auto& planet = services.get<Planet>();
   const double width = smoothing * services.get<Resolution>().spacing / planet.radius;
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace ferrel::detail {
+
+/// The files of experiments/yaml or of a folder of experiments/templates, which are part of the program. Each is named
+/// without its last suffix.
+std::map<std::string, std::string_view> embedded_files(std::string_view folder);
+
+}  // namespace ferrel::detail
