@@ -15,6 +15,7 @@ from typing import Any
 
 import pybind11
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from packaging.tags import sys_tags
 
 
 def cmake(*arguments: str | Path) -> None:
@@ -49,4 +50,6 @@ class InstalledTree(BuildHookInterface):  # type: ignore[misc]
             (tree / replaced).unlink(missing_ok=True)
 
         build_data["force_include"] |= {str(package): "ferrel", str(tree): f"ferrel-{self.metadata.version}.data/data"}
-        build_data |= {"pure_python": False, "infer_tag": True}
+        # Not manylinux, which hatchling may infer: the wheel needs this system's libraries.
+        tag = next(tag for tag in sys_tags() if tag.platform.startswith("linux"))
+        build_data |= {"pure_python": False, "tag": str(tag)}
