@@ -99,7 +99,7 @@ def vertical_coordinates(model: Catalogue) -> dict[str, Any]:
 def time_coordinate(model: Catalogue) -> Any:
     microseconds = model.core.steps() * model.microseconds_a_step
     if model.box:
-        return (), microseconds / 1e6, {"long_name": "time", "units": "1"}
+        return (), microseconds / 1e6, {"long_name": "time", "units": "s"}
     import cftime
     date = cftime.num2date(microseconds, f"microseconds since {model.experiment['start']}",
                            model.experiment["calendar"], only_use_cftime_datetimes=True)
