@@ -30,11 +30,24 @@ std::string help_of(const Key& key) {
   return text;
 }
 
+/// Editors show the advice in place of the pattern.
+Json spelt_as(const Json& types, const char* pattern, const char* advice) {
+  return {{"type", types}, {"pattern", pattern}, {"patternErrorMessage", advice}};
+}
+
 Json number_schema(const Key& key) {
-  Json schema{{"type", Json::array({key.description.type, "string"})}, {"pattern", number_pattern}};
+  Json schema =
+      spelt_as(Json::array({key.description.type, "string"}), number_pattern, "Give a number, with no comma.");
   if (std::isfinite(key.lowest)) schema["minimum"] = key.lowest;
   if (std::isfinite(key.highest)) schema["maximum"] = key.highest;
   if (key.positive) schema["exclusiveMinimum"] = 0;
+  return schema;
+}
+
+Json time_schema() {
+  constexpr const char* advice = "Give a time with its unit, such as 1.5 h or 30 d.";
+  Json schema = spelt_as("string", time_pattern, advice);
+  schema["errorMessage"] = advice;  // for a bare number
   return schema;
 }
 
@@ -59,8 +72,8 @@ Json setting_schema(const Key& key) {
 Json value_schema(const Key& key) {
   const std::string& type = key.description.type;
   if (type == "number" || type == "integer") return number_schema(key);
-  if (type == "duration" || type == "period") return {{"type", "string"}, {"pattern", time_pattern}};
-  if (type == "flag") return {{"type", Json::array({"boolean", "string"})}, {"pattern", flag_pattern}};
+  if (type == "duration" || type == "period") return time_schema();
+  if (type == "flag") return spelt_as(Json::array({"boolean", "string"}), flag_pattern, "Give true or false.");
   if (type == "choice") return choice_schema(key);
   if (type == "text") return {{"type", Json::array({"string", "number"})}};
   return setting_schema(key);
