@@ -64,7 +64,7 @@ void check_command(const Arguments& arguments) {
   const Setting experiment = load_experiment(*line.text("EXPERIMENT"));
   if (line.has("sweep")) return check_sweep(experiment, blank, arguments);
 
-  const Simulation simulation = prepare(experiment, line, Log{}, {}, OwnRanks::given);
+  const Simulation simulation = prepare_check(experiment, line);
   if (simulation.lodging) return;
   const auto lack = simulation.lack_of_memory();
   if (program_ranks().rank() > 0) return;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "experiments/builtin.hpp"
+#include "experiments/memory_forecast.hpp"
 #include "experiments/overrides.hpp"
 #include "experiments/plugins.hpp"
 #include "framework/device/device.hpp"
@@ -26,9 +27,8 @@ std::string name_of(const Setting& experiment, Faults& faults) {
   return name->text;
 }
 
-}  // namespace
-
-Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTrace trace, OwnRanks own_ranks) {
+Simulation wire(Setting experiment, const CommandLine& line, Log log, HashTrace trace, OwnRanks own_ranks,
+                bool runs_here) {
   std::vector<std::string> assignments = line.all("set");
   const Plugins plugins = take_plugins(experiment, assignments);
   const Registry& registry = plugins.registry;
@@ -64,6 +64,7 @@ Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTra
   if (groups && groups->guest()) lodging = {experiment, registry, services, how.device, how.free_bytes()};
   std::optional<Model> model;
   try {
+    if (runs_here && how.device && how.ranks.size() == job.size()) refuse_hopeless_grids(experiment, registry, how);
     model.emplace(experiment, registry, how.precision, std::move(services));
     for (const auto& check : *file_checks.list) check();
   } catch (const InputError& error) {
@@ -83,6 +84,16 @@ Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTra
           .controls = controls,
           .groups = groups,
           .lodging = std::move(lodging)};
+}
+
+}  // namespace
+
+Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTrace trace, OwnRanks own_ranks) {
+  return wire(std::move(experiment), line, std::move(log), std::move(trace), own_ranks, /*runs_here=*/true);
+}
+
+Simulation prepare_check(Setting experiment, const CommandLine& line) {
+  return wire(std::move(experiment), line, Log{}, {}, OwnRanks::given, /*runs_here=*/false);
 }
 
 void Simulation::prefer(Precision precision) {

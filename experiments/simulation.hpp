@@ -43,6 +43,9 @@ enum class OwnRanks { ignored, given };
 Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTrace trace = {},
                    OwnRanks own_ranks = OwnRanks::ignored);
 
+/// As `prepare`, for a run that may be meant for a larger machine: no grid is refused for lack of memory.
+Simulation prepare_check(Setting experiment, const CommandLine& line);
+
 /// --output, or else runs/<name>.
 std::filesystem::path run_folder_of(const CommandLine& line, const std::string& name);
 

@@ -111,7 +111,8 @@ class Sweep {
 
   void plan(Planned& member, bool will_run, Faults& faults) {
     const CommandLine line = parsed(blank_, member.arguments);
-    Simulation simulation = prepare(experiment_, line, Log{}, {}, OwnRanks::given);
+    Simulation simulation =
+        will_run ? prepare(experiment_, line, Log{}, {}, OwnRanks::given) : prepare_check(experiment_, line);
     if (folder_.empty()) folder_ = run_folder_of(line, simulation.name);
     member.folder = folder_ / member.label;
     if (will_run) look_at_folder(member, simulation);
