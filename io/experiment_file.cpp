@@ -7,6 +7,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <cerrno>
 #include <fstream>
 #include <map>
@@ -24,6 +25,7 @@ constexpr std::size_t most_bytes = std::size_t{1} << 20;
 constexpr std::size_t most_expanded_bytes = 4 * most_bytes;
 constexpr std::size_t most_values = 100'000;
 constexpr std::size_t most_keys = 1000;
+constexpr std::size_t most_items = 10'000;
 constexpr std::size_t most_depth = 32;
 
 /// Builds settings from the parser's events. A YAML::Node would hide repeated keys and could hold cycles.
@@ -40,6 +42,8 @@ class Builder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     check_tag(mark, tag);
+    if (boost::locale::conv::utf_to_utf<char>(text) != text)
+      faults_.add(where(mark), "the line is not in UTF-8. Save the file in that encoding.");
     Setting scalar = Setting::scalar(text, where(mark));
     count(scalar, open_.size(), mark);
     add(std::move(scalar), anchor);
@@ -128,6 +132,8 @@ class Builder final : public YAML::EventHandler {
     }
     Open& parent = open_.back();
     if (parent.setting.is_list()) {
+      if (parent.setting.items.size() >= most_items)
+        throw InputError(fmt::format("{}: a list has more than the limit of {} entries.", setting.where, most_items));
       parent.setting.items.push_back(std::move(setting));
     } else if (parent.key) {
       add_entry(parent.setting, *parent.key, std::move(setting));

@@ -16,6 +16,9 @@ constexpr std::size_t most_messages = 100;
 void record(std::vector<std::string>& messages, std::string_view where, std::string_view message) {
   if (messages.size() > most_messages) return;
   std::string line = where.empty() ? std::string(message) : fmt::format("{}: {}", where, message);
+  // A zero byte would cut the report short, and an escape would steer the terminal.
+  std::ranges::replace_if(
+      line, [](unsigned char letter) { return letter < ' ' && std::isspace(letter) == 0; }, '?');
   if (std::ranges::find(messages, line) != messages.end()) return;
   messages.push_back(messages.size() < most_messages ? std::move(line) : "... and more.");
 }
@@ -61,6 +64,7 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
   const std::string* best = nullptr;
   std::size_t least = std::max<std::size_t>(word.size() / 3, 1) + 1;
   for (const std::string& candidate : candidates) {
+    if (std::max(word.size(), candidate.size()) - std::min(word.size(), candidate.size()) >= least) continue;
     const std::size_t distance = edit_distance(word, candidate);
     if (distance < least) {
       least = distance;

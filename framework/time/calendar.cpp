@@ -159,8 +159,9 @@ Date Calendar::parse(std::string_view text) const {
   DateScanner scanner(text);
   Date date;
   date.year = scanner.number(5, 100'000);
-  date.month = scanner.number_after("-", 100);
-  date.day = scanner.number_after("-", 100);
+  const char* separator = text.find('/') == 4 ? "/" : "-";  // With slashes, only four digits are surely a year.
+  date.month = scanner.number_after(separator, 100);
+  date.day = scanner.number_after(separator, 100);
   if (scanner.accept(" T")) {
     date.time = 1h * scanner.number(2, 24);
     date.time += 1min * scanner.number_after(":", 60);
