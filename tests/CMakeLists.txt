@@ -83,6 +83,8 @@ foreach(topic New Schema Sweeps)
            COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/${file}_test.py" $<TARGET_FILE:ferrel>)
 endforeach()
 set_tests_properties(System.Sweeps PROPERTIES PROCESSORS 2 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
+add_test(NAME System.FuzzCheckpoint
+         COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/checkpoint_fuzz_test.py" $<TARGET_FILE:ferrel>)
 add_executable(planted system/planted.cpp)
 target_link_libraries(planted PRIVATE ferrel_experiments)
 add_test(NAME System.Verify COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/verify_test.py"

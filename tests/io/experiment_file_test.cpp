@@ -55,6 +55,7 @@ TEST(ExperimentFile, NamesTheLineAndTheFix) {
         {"a: 400\u00a0km", "earth.yaml:1: the line has a no-break space"},
         {"```yaml\na: 1\n```", "earth.yaml:1: the line is a Markdown code fence"},
         {"a: {depth:2}", "'depth:2' has no value. Write 'key: value', with a space"},
+        {"a: 1\nb: 2 \xb0", "earth.yaml:2: the line is not in UTF-8"},
         {"a:\nb: 1", "earth.yaml:1: 'a' has no value"},
         {"a: [1, 2\nb: 3", "not valid YAML"},
         {"a: 1\n---\na: 2", "earth.yaml:3: a second document"},
@@ -79,6 +80,9 @@ TEST(ExperimentFile, RefusesWhatExceedsItsLimits) {
     wide += name + ": x\n";
   }
   EXPECT_THAT(refusal_of(doubling), HasSubstr("limit of 100000 values"));
+  std::string list = "a:\n";
+  for (int i = 0; i <= 10'000; ++i) list += "- x\n";
+  EXPECT_THAT(refusal_of(list), HasSubstr("earth.yaml:10002: a list has more than the limit of 10000 entries"));
   EXPECT_THAT(refusal_of(wide), HasSubstr("limit of 1000 keys"));
 }
 

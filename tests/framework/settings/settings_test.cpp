@@ -29,6 +29,8 @@ TEST(Units, QuantitiesConvertByTheirDefinitions) {
   for (const auto& [text, unit, value] : {Case{"400 km", "m", 4e5},
                                           {"200km", "m", 2e5},
                                           {"850 hPa", "Pa", 85000},
+                                          {"850 mb", "Pa", 85000},
+                                          {"24 h 37 min", "s", 88620},
                                           {"20", "m", 20},
                                           {"+1.5e3", "m", 1500},
                                           {"400 ppm", "mol mol-1", 4e-4},
@@ -61,7 +63,8 @@ TEST(Units, RefusesWhatUdunitsWouldMisread) {
     EXPECT_FALSE(conversion(from, to)) << from << " to " << to;
     EXPECT_FALSE(conversion(to, from)) << to << " to " << from;
   }
-  for (const char* text : {"", "deep", "1,5 m", "1 500 m", "1.500.000", "nan", "inf", "1e999", "1e308 km", "20 s"}) {
+  for (const char* text :
+       {"", "deep", "1,5 m", "1 500 m", "1.500.000", "1 km 500", "5 m -1", "nan", "inf", "1e999", "1e308 km", "20 s"}) {
     EXPECT_THROW(parse_quantity(text, "m"), InputError) << text;
   }
 }
@@ -122,6 +125,20 @@ TEST(Options, ReportsEveryFaultAtOnceAndGivesHarmlessValues) {
             "earth.yaml:2: slab_ocean has no option 'dept'. Did you mean 'depth'?");
 }
 
+TEST(Options, AWholeNumberMayHaveAnExponentOrAPoint) {
+  const auto outcome = [](const char* text) {
+    Faults faults;
+    Options options("box", given({{"modes", text}}), faults);
+    options.integer("modes").required();
+    return faults.empty() ? to_string(options.resolved()) : report(faults);
+  };
+  for (const char* text : {"1000", "+1000", "1e3", "1.0E+3", "1000.0"}) EXPECT_EQ(outcome(text), "{modes: 1000}");
+  EXPECT_THAT(outcome("1,000"), HasSubstr("earth.yaml:2: box, modes: '1,000' has a comma"));
+  EXPECT_THAT(outcome("1.000"), HasSubstr("unclear"));
+  EXPECT_THAT(outcome("1e-3"), HasSubstr("not a whole number"));
+  EXPECT_THAT(outcome("1e17"), HasSubstr("too large"));
+}
+
 TEST(Options, RefusesTheWrongShape) {
   Faults faults;
   Options options("ocean", Setting::map({{"depth", Setting::list()}}), faults);
@@ -142,6 +159,14 @@ TEST(Options, ResolvedDefaultsReadBackToTheSameBits) {
     first.option("x", unit).or_default(value);
     ASSERT_EQ(Options("core", first.resolved(), faults).option("x", unit).required(), value) << report(faults);
   }
+}
+
+TEST(Faults, AControlCharacterHidesNothing) {
+  detail::Faults faults;
+  faults.add("a.yaml:1", std::string("'a\0\033' is wrong.", 15));
+  EXPECT_EQ(report(faults),
+            "a.yaml:1: 'a?"
+            "?' is wrong.");
 }
 
 TEST(Faults, SuggestsOnlyNearWords) {

@@ -26,6 +26,7 @@ TEST(Period, ReadsWhatPeopleWrite) {
   EXPECT_EQ(parse_duration("1e3 s"), 1000s);
   EXPECT_EQ(parse_duration("1h30min"), 90min);
   EXPECT_EQ(parse_duration("88775.244 s"), 88'775'244ms);
+  EXPECT_EQ(parse_duration("+2\tWeeks 6 H"), 14 * day + 6h);
   EXPECT_EQ(parse_period("1 month"), (Period{1, 0s}));
   EXPECT_EQ(parse_period("2.5 years 1 d"), (Period{30, day}));
 }
@@ -34,6 +35,7 @@ TEST(Period, RefusesWhatIsUnclear) {
   for (const auto& [text, reason] : {std::pair{"30", "needs a unit"},
                                      {"30 m", "needs a unit"},
                                      {"1 h 30", "needs a unit"},
+                                     {"1 MS", "needs a unit"},
                                      {"", "not a length"},
                                      {"nan s", "not a length"},
                                      {"-1 h", "negative"},
@@ -108,10 +110,12 @@ TEST(Calendar, AddingAndSubtractingAreInversesAndDatesReadBack) {
 
 TEST(Calendar, RefusesDatesThatItLacksOrCannotRead) {
   EXPECT_EQ(Calendar().parse("2000-03-02T06:30:15.5Z"), (Date{2000, 3, 2, 6h + 30min + 15500ms}));
+  for (const char* text : {"2000/03/02 06:30", "2000-3-2 6:30 UTC", "2000-03-02T06:30:00+00:00"})
+    EXPECT_EQ(Calendar().parse(text), (Date{2000, 3, 2, 6h + 30min})) << text;
   EXPECT_EQ(Calendar::named("360_day").parse("2001-02-30"), (Date{2001, 2, 30}));
   EXPECT_THAT([] { Calendar().parse("2000-02-29"); }, ThrowsMessage<InputError>(HasSubstr("noleap calendar has no")));
-  for (const char* text : {"", "2000", "01/02/2000", "01-02-2000", "2000-13-01", "2000-01-00", "2000-01-01 24:00",
-                           "2000-01-01 06:00+02:00"}) {
+  for (const char* text : {"", "2000", "01/02/2000", "01/02/03", "01-02-2000", "2000-13-01", "2000-01-00",
+                           "2000-01-01 24:00", "2000-01-01 06:00+02:00"}) {
     EXPECT_THROW(Calendar().parse(text), InputError) << text;
   }
   EXPECT_THAT([] { Calendar::named("no_leap"); }, ThrowsMessage<InputError>(HasSubstr("Did you mean 'noleap'?")));
