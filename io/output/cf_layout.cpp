@@ -52,7 +52,8 @@ std::string weights_name(const Axis& axis) { return axis.name + "_weight"; }
 Attributes attributes_of(const Axis& axis, const BoxGrid* box) {
   Attributes attributes{{"long_name", axis.long_name}, {"units", axis.unit}};
   if (box == nullptr) return attributes;
-  if (axis.name == box->vertical.name) attributes.insert(attributes.end(), {{"axis", "Z"}, {"positive", "up"}});
+  if (axis.name == box->vertical.name)
+    attributes.insert(attributes.end(), {{"axis", "Z"}, {"positive", axis.unit == "Pa" ? "down" : "up"}});
   for (std::size_t i = 0; i < box->horizontal.size(); ++i) {
     if (axis.name == box->horizontal[i].name) attributes.emplace_back("axis", i == 0 ? "X" : "Y");
   }
@@ -123,7 +124,8 @@ void CfLayout::regular_grid(double radius) {
 
 void CfLayout::box(const BoxGrid& box) {
   box_ = &box;
-  file_.time_attributes = {{"long_name", "time"}, {"units", "1"}, {"calendar", ""}};
+  // CDO refuses "1", and xarray would turn "seconds" into time spans.
+  file_.time_attributes = {{"long_name", "time on the model's clock"}, {"units", "s"}, {"calendar", ""}};
   file_.time_unit = 1;
   file_.has_time_bounds = request_->statistic != Statistic::instant;
 }
@@ -171,8 +173,11 @@ void CfLayout::model_levels(Levels levels, std::span<const double> ap, std::span
   }
   add_axis(file_, "lev", "Z", attributes, faces);
   file_.fixed.back().attributes = hybrid_attributes("ap_bnds", "b_bnds", has_formula);
+  // CF has two ways to name the bounds of a formula's terms. Iris knows only this one.
   file_.fixed.push_back({"ap", {"lev"}, ap_attributes, midpoints(ap)});
+  file_.fixed.back().attributes.emplace_back("bounds", "ap_bnds");
   file_.fixed.push_back({"b", {"lev"}, b_attributes, midpoints(b)});
+  file_.fixed.back().attributes.emplace_back("bounds", "b_bnds");
   file_.fixed.push_back({"ap_bnds", {"lev", "bnds"}, ap_attributes, bounds(ap)});
   file_.fixed.push_back({"b_bnds", {"lev", "bnds"}, b_attributes, bounds(b)});
 }

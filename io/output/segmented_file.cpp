@@ -175,6 +175,10 @@ void SegmentedFile::make_exist() const {
   if (!fs::exists(path_)) rewrite({}, 0);
 }
 
+void SegmentedFile::remove_if_empty() const {
+  if (!closed_segments_of(path_, folder_).empty() && RecordReader(path_).times().empty()) fs::remove(path_);
+}
+
 /// The file takes the wider type if its segments differ.
 void SegmentedFile::rewrite(const std::vector<Segment>& segments, double last_day) const {
   const std::map<double, Place> places = distinct_records(segments, last_day);

@@ -48,6 +48,8 @@ class SegmentedFile {
   void join() const;
   /// Makes the file, with no records if need be, unless it exists.
   void make_exist() const;
+  /// After a join. CDO, NCO and xarray cannot open a file with no records.
+  void remove_if_empty() const;
 
  private:
   struct Segment {

@@ -177,8 +177,11 @@ class Stream final : public Component {
       layout.regular_grid(planet.radius);
     }
     if (request_.pressures.empty()) {
+      // The formula must hold for all that lies on the levels, and a spectrum has no surface pressure.
+      const auto is_spectrum = [](const Variable& v) { return v.axis && v.quantity.levels != Levels::none; };
       const bool has_formula =
-          std::ranges::count(sampler_.variables(), std::string(dry_surface_pressure_variable), &Variable::name) > 0;
+          std::ranges::count(sampler_.variables(), std::string(dry_surface_pressure_variable), &Variable::name) > 0 &&
+          std::ranges::none_of(sampler_.variables(), is_spectrum);
       for (const Levels levels : {Levels::centres, Levels::faces}) {
         if (uses(levels)) layout.model_levels(levels, hybrid.a, hybrid.b, planet.surface_pressure, has_formula);
       }

@@ -39,12 +39,13 @@ std::string signature_of(const Request& request, const FileLayout& layout) {
     variables.push_back(fmt::format("{} [{}] {} x {}", variable.name, text_of(variable.attributes, "units"), shape.rows,
                                     shape.columns));
   }
+  const std::string& calendar = text_of(layout.time_attributes, "calendar");
   return fmt::format("{}; {} every {}{}{}{}; {}, {}", fmt::join(variables, ", "),
                      text_of(layout.recorded.front().attributes, "cell_methods"), to_string(request.every),
                      request.split ? "; split " + to_string(*request.split) : "",
                      request.conserves ? "; conservative" : "",
                      request.pressures.empty() ? "" : fmt::format("; at {} Pa", fmt::join(request.pressures, ", ")),
-                     text_of(layout.time_attributes, "units"), text_of(layout.time_attributes, "calendar"));
+                     calendar.empty() ? "1" : text_of(layout.time_attributes, "units"), calendar);
 }
 
 }  // namespace
@@ -142,7 +143,7 @@ void StreamFiles::claim(Duration now) {
     if (!(std::ofstream(owner) << token_ << std::endl)) {  // NOLINT(performance-avoid-endl): it must flush
       throw fs::filesystem_error("write", owner, {errno, std::generic_category()});
     }
-    // A stream has a file even if no record ever falls due, and a bad folder shows at once.
+    // The file is made before any record falls due, so that a bad folder shows at once.
     if (begin == Duration{0}) {
       open(begin);
     } else if (!splits_) {
@@ -205,6 +206,7 @@ void StreamFiles::join_all() {
   }
   for (const fs::path& folder : folders) file(folder.filename().string()).join();
   file("").join();
+  file(file_for(Duration{0})).remove_if_empty();
   fs::remove(segments_ / "owner");
   folders.insert(folders.end(), {segments_, segments_.parent_path()});
   std::error_code in_use;  // by another stream, or by the mark of a ruined file

@@ -237,7 +237,7 @@ TEST_F(OutputRestart, ANewStreamCoversOnlyTheTimeThatItSaw) {
   const SavedState without = save_at(air_.start(""), 6);
   Model& stopped_at_once = air_.resume(streams, without);
   stopped_at_once.finish();
-  EXPECT_THAT(air_.read("time"), IsEmpty());
+  EXPECT_TRUE(fs::is_empty(air_.folder()));
   const SavedState with = save_at(air_.resume(streams, without), 7);
   run_to_the_end(air_.resume(streams, with));
   for (const char* file : {"out", "low"}) {

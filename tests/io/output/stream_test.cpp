@@ -156,7 +156,7 @@ TEST(OutputTime, SaysWhatBecameOfAnUnfinishedRecord) {
     air.run("{name: out, fields: [ts], every: 1 month, statistic: mean}, {name: now, fields: [ts], every: 2 d}");
     EXPECT_THAT(air.read("time_bnds"), ElementsAre(0, 1));
     EXPECT_THAT(air.read("ts"), all_near(200.625, rounding));
-    EXPECT_THAT(air.read("time", "now"), IsEmpty());
+    EXPECT_FALSE(std::filesystem::exists(air.folder() / "now.nc"));
     EXPECT_THAT(air.log(),
                 HasSubstr("out: the run ended before the record due at 2000-02-01 00:00, so it was written as "
                           "it stands, with time bounds from 2000-01-01 00:00 to 2000-01-02 00:00."));
