@@ -3,8 +3,9 @@ ferrel_library(experiments ferrel_components ferrel_couplers ferrel_io ferrel_pl
 target_link_libraries(ferrel_experiments PRIVATE OpenSSL::Crypto)
 set_source_files_properties(verify.cpp PROPERTIES COMPILE_DEFINITIONS FERREL_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 
-# Each file of yaml/ and templates/ becomes a {folder, name, text} in embedded.cpp.
-file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" yaml/*.yaml templates/*/*.in)
+# Each file of yaml/, templates/ and report/page/ becomes a {folder, name, text} in embedded.cpp.
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" yaml/*.yaml templates/*/*.in
+     report/page/*.html report/page/*.css report/page/*.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
 set(files "")
 foreach(file IN LISTS embedded)
@@ -23,23 +24,6 @@ list(JOIN entries ",\n" entries)
 file(CONFIGURE OUTPUT generated/data_catalogue.inc CONTENT "@entries@\n" @ONLY)
 set_source_files_properties(embedded.cpp data/catalogue.cpp PROPERTIES
   INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
-
-# The files of report/page/ become one text in report/page.cpp.
-file(GLOB parts CONFIGURE_DEPENDS report/page/*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})
-file(READ report/page/page.html page)
-foreach(language css js)
-  set(all "")
-  foreach(file IN LISTS parts)
-    if(file MATCHES "\\.${language}$")
-      file(READ "${file}" text)
-      string(APPEND all "${text}")
-    endif()
-  endforeach()
-  string(REPLACE "{{${language}}}" "${all}" page "${page}")
-endforeach()
-file(CONFIGURE OUTPUT generated/report_page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
-set_source_files_properties(report/page.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES}")
 set_property(SOURCE inspect.cpp program.cpp summary.cpp PROPERTY COMPILE_DEFINITIONS

@@ -92,6 +92,13 @@ add_test(NAME System.Verify COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_
 set_tests_properties(System.Verify PROPERTIES PROCESSORS 2 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
 add_test(NAME System.Data COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/data_test.py"
          $<TARGET_FILE:ferrel> "${FERREL_DATA_FOLDER}")
+add_test(NAME System.Report
+         COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/report_test.py" $<TARGET_FILE:ferrel>)
+foreach(group Readers CfReader)
+  add_test(NAME System.${group} COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/readers_test.py"
+           $<TARGET_FILE:ferrel> "${PROJECT_SOURCE_DIR}/build/cf-reader/bin/python" ${group})
+  set_tests_properties(System.${group} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+endforeach()
 
 # Tests that require the fixture `moved_tree` find Ferrel installed there.
 set(moved_tree "${PROJECT_BINARY_DIR}/moved tree")

@@ -109,7 +109,12 @@ std::string page_of(const std::vector<RunFacts>& runs) {
     page["runs"].push_back(run.json);
     streams.push_back(run.streams());
   }
-  if (runs.size() == 2) page["changes"] = differences(runs[0].with_names(), runs[1].with_names());
+  if (runs.size() == 2) {
+    page["changes"] = differences(runs[0].with_names(), runs[1].with_names());
+    // Members of two sweeps may have folders of one name.
+    for (std::size_t run = 0; run < 2 && runs[0].json["folder"] == runs[1].json["folder"]; ++run)
+      page["runs"][run]["folder"] = runs[run].folder.string();
+  }
   page["streams"] = streams_json(streams);
   return page_around(page.dump(-1, ' ', false, Json::error_handler_t::replace));
 }

@@ -70,22 +70,28 @@ Direction direction_of(double latitude, double longitude) {
   return {across * std::cos(longitude * degree), across * std::sin(longitude * degree), std::sin(latitude * degree)};
 }
 
-/// Looks in ever farther rows of cells, until none can hold a nearer column.
-std::size_t nearest_column(const Direction& place, int row, const std::vector<std::vector<std::size_t>>& columns_by_row,
-                           const std::vector<Direction>& directions) {
+/// Looks in ever farther rows of cells, until none can hold a nearer column. A symmetric grid has ties.
+std::vector<std::size_t> nearest_columns(const Direction& place, int row,
+                                         const std::vector<std::vector<std::size_t>>& columns_by_row,
+                                         const std::vector<Direction>& directions) {
+  constexpr double tie = 1e-12;
   const int rows = static_cast<int>(columns_by_row.size());
-  std::size_t nearest = 0;
-  double best = -2;  // the cosine of its distance
-  for (int away = 0; away < rows && (away == 0 || best < std::cos((away - 0.5) * std::numbers::pi / rows)); ++away) {
-    for (const int other : {row - away, row + away}) {
-      if (other < 0 || other >= rows) continue;
-      for (const std::size_t column : columns_by_row[other]) {
-        const auto [x, y, z] = directions[column];
-        const double cosine = x * place[0] + y * place[1] + z * place[2];
-        if (cosine > best) nearest = column;
-        best = std::max(best, cosine);
-      }
+  std::vector<std::size_t> nearest;
+  double best = -2;  // the cosine of their distance
+  const auto search = [&](int other) {
+    if (other < 0 || other >= rows) return;
+    for (const std::size_t column : columns_by_row[other]) {
+      const auto [x, y, z] = directions[column];
+      const double cosine = x * place[0] + y * place[1] + z * place[2];
+      if (cosine > best + tie) nearest.clear();
+      if (cosine > best - tie) nearest.push_back(column);
+      best = std::max(best, cosine);
     }
+  };
+  search(row);
+  for (int away = 1; away < rows && best < std::cos((away - 0.5) * std::numbers::pi / rows) + tie; ++away) {
+    search(row - away);
+    search(row + away);
   }
   return nearest;
 }
@@ -147,7 +153,8 @@ void DrawnGrid::share_columns(int rows) {
     if (held[cell] > 0) continue;
     const int row = static_cast<int>(cell) / (2 * rows);
     const Direction centre = direction_of(axes_[0].values[row], axes_[1].values[cell % axes_[1].values.size()]);
-    shares_.push_back({nearest_column(centre, row, columns_by_row, directions), cell, 1});
+    const std::vector<std::size_t> nearest = nearest_columns(centre, row, columns_by_row, directions);
+    for (const std::size_t column : nearest) shares_.push_back({column, cell, 1 / static_cast<double>(nearest.size())});
   }
 }
 

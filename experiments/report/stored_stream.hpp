@@ -54,7 +54,7 @@ class StoredStream {
   const std::vector<StoredField>& fields() const { return fields_; }
   /// In order of time.
   const std::vector<Record>& records() const { return records_; }
-  /// None in a box, whose time has no unit.
+  /// None in a box.
   const std::optional<Calendar>& calendar() const { return calendar_; }
   const Date& start() const { return start_; }
 

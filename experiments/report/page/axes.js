@@ -63,8 +63,8 @@ function laidOut(axis, length, spacing) {
   if (axis.ticks) {
     const values = axis.ticks.filter((_, i) => room >= 3.5 || i % 3 === 0);
     ticks = {values, power: 0, labels: values.map(axis.text)};
-  } else if (ticks === null || ticks.values.length < 2) {
-    const step = roundStep(high - low, Math.max(room, 4));
+  } else if (ticks === null || ticks.values.length < 3) {
+    const step = roundStep(high - low, Math.max(room, 5));
     const values = multiples(step, Math.ceil(low / step - 1e-9), Math.floor(high / step + 1e-9));
     ticks = {values, ...labelsOf(values, step)};
   }

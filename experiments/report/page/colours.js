@@ -60,7 +60,7 @@ function colourBar(scale, name, unit, width) {
   const needed = (14 + 7 * Math.max(...labels.map((label) => label.length))) / band;
   const stride = [1, 2, 4, 5, 10].find((count) => count >= needed) ?? 10;
   const end = (base, tip, colour) =>
-    svg("polygon", {points: `${base},0 ${tip},${thickness / 2} ${base},${thickness}`, fill: fill(colour)});
+    svg("polygon", {points: `${base},0 ${tip},${thickness / 2} ${base},${thickness}`, fill: fill(colour), class: "end"});
   return [
     scale.hasUnder && end(point, 0, colours[0]),
     scale.hasOver && end(width - point, width, colours.at(-1)),

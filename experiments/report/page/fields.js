@@ -22,7 +22,8 @@ class FieldBrowser {
     this.figures = html("div");
     this.list = html("div", {class: "streams"}, streams.map((stream) => html("div", {},
         html("h3", {}, stream.name),
-        stream.fields.map((field) => html("button", {title: field.longName, click: ({target}) => this.show(field, target)},
+        stream.fields.map((field) => html("button",
+            {title: field.longName, click: ({target}) => this.show(field, target)},
             field.name + (hasTwoRuns && field.sides.length === 1 ? ` (${SIDE_NAMES[field.sides[0].run]})` : ""))),
         notes(stream.notes))));
     this.element = html("div", {class: "browser"}, this.list, this.view);
@@ -48,14 +49,14 @@ class FieldBrowser {
     const hasPressures = field.levels?.values.length > 1 && readableAxis(field.levels).isPressure;
     this.view.replaceChildren(
         html("h3", {}, titleText(field.longName || field.name, field.unit), " ",
-             html("span", {class: "faint"}, `${field.name} · ${field.methods}`)),
+             html("span", {class: "faint"}, field.longName !== field.name && `${field.name} · `, field.methods)),
         html("div", {class: "controls"},
              this.control("frame", "Time", field.frames.map(frameText)),
              field.levels && this.control("level", "Level", field.shownLevels.map((level) => levelText(field, level))),
              hasPressures && html("label", {}, html("input", {
                type: "checkbox", name: "log", change: toggleLog, ...(this.choice.logPressure && {checked: ""})}),
                "Log pressure")),
-        this.figures, ...notes(field.notes));
+        ...notes(field.notes), this.figures);
     this.draw();
   }
 

@@ -15,11 +15,11 @@ class Panels {
     this.where = field.levels ? `at ${levelText(field, this.level)}` : "";
   }
 
-  /** Those of one run share two rows; with two runs, each kind has a row. */
+  /** Those of one run stand in pairs; with two runs, each kind has a row. */
   rows() {
-    const all = [this.maps(), this.sections(), this.history(), this.series(), this.profiles()];
-    const rows = this.field.sides.length > 1 ? all : [all.slice(0, 3).flat(), all.slice(3).flat()];
-    return rows.filter((row) => row.length > 0);
+    const kinds = [this.maps(), this.sections(), this.history(), this.profiles(), this.series()];
+    const all = kinds.flat();
+    return (this.field.sides.length > 1 ? kinds : [all.slice(0, 2), all.slice(2)]).filter((row) => row.length > 0);
   }
 
   totals() {
@@ -40,7 +40,7 @@ class Panels {
   }
 
   quantity(side) {
-    return {name: (side.run === DIFFERENCE ? "Δ " : "") + this.field.name, unit: this.field.unit};
+    return {name: (side.run === DIFFERENCE ? "Δ " : "") + shortened(this.field.name, 24), unit: this.field.unit};
   }
 
   /** A panel for each side that `pictureOf` gives a picture. The runs share a scale. */
@@ -51,7 +51,7 @@ class Panels {
       return colourScale(alike.flatMap(({picture}) => picture.rows.flatMap((row) => row.values)), isDifference);
     });
     return drawn.map(({side, picture}) => ({
-      kind, title: this.titled([side], picture.title), subtitle: picture.subtitle, weight: picture.aspect ? 3 : 2,
+      kind, title: this.titled([side], picture.title), subtitle: picture.subtitle, weight: picture.aspect ? 6 : 2,
       draw: (figure) => colourPlot(figure, picture, scales[Number(side.run === DIFFERENCE)], this.quantity(side)),
     }));
   }
@@ -86,8 +86,8 @@ class Panels {
       const width = xAxis.values.length;
       const range = [slice.low, slice.high].map((limit) => numberText(limit, 4)).join(" to ");
       return {
-        xAxis, yAxis, title: `Map ${this.where}`.trim(),
-        subtitle: this.when([side]) + (slice.low === null ? "" : ` · ${withUnit(range, this.field.unit)}`),
+        xAxis, yAxis, title: `Map ${this.where}`.trim(), subtitle: this.when([side]),
+        remark: slice.low < slice.high && `From ${withUnit(range, this.field.unit)}`,
         rows: yAxis.values.map((_, j) => ({values: values.slice(j * width, (j + 1) * width), step})),
         aspect: side.kind === "planet" ? 0.5 : aspectOf(...side.axes),
       };
@@ -109,7 +109,8 @@ class Panels {
       ...this.curved("section", (side) => {
         if (side.sections.length === 0 || !isCurve(side)) return null;
         const row = rowOf(side, this.level);
-        const log = side.kind === "spectrum" && side.run !== DIFFERENCE && row.values.slice(1).some((value) => value > 0);
+        const hasPower = side.kind === "spectrum" && row.values.slice(1).some((value) => value > 0);
+        const log = hasPower && side.run !== DIFFERENCE;
         return {...row, axis: readableAxis(storedAxis(side)), title: `${titleOf(side)} ${this.where}`.trim(), log};
       }),
     ];

@@ -79,8 +79,8 @@ function paint(rows, x, y, width, height, colourOf) {
   return svg("image", {href: canvas.toDataURL(), width, height, preserveAspectRatio: "none"});
 }
 
-/** `rows` has `values` and their `step` for each point of `yAxis`. `aspect` is the height over the width, if that matters. */
-function colourPlot(figure, {xAxis, yAxis, rows, aspect}, scale, quantity) {
+/** `rows` has `values` and their `step` for each point of `yAxis`. `aspect`, if any, is height over width. */
+function colourPlot(figure, {xAxis, yAxis, rows, aspect, remark}, scale, quantity) {
   const tip = (left, top) => {
     const [i, j] = [nearest(x.values.map(x.at), left), nearest(y.values.map(y.at), top)];
     return [placeText(x, x.values[i]), placeText(y, y.values[j]),
@@ -88,6 +88,8 @@ function colourPlot(figure, {xAxis, yAxis, rows, aspect}, scale, quantity) {
   };
   const heightOf = (width) => Math.max(130, Math.min(aspect ? aspect * width : 0.62 * width, aspect ? 420 : 290));
   const {area, x, y, width, height} = plotFrame(figure, xAxis, yAxis, heightOf, tip, 52);
+  const bar = colourBar(scale, quantity.name, quantity.unit, width);
   area.append(paint(rows, x, y, width, height, scale.colourOf),
-              svg("g", {transform: `translate(0 ${height + 44})`}, colourBar(scale, quantity.name, quantity.unit, width)));
+              svg("g", {transform: `translate(0 ${height + 44})`}, bar));
+  if (remark) figure.append(html("p", {class: "faint remark"}, remark));
 }

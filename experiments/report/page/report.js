@@ -7,7 +7,7 @@ function counted(count, thing) {
 function factsText(summary, isBox) {
   return [
     `${counted(summary.columns, "column")} × ${counted(summary.levels, "level")}`,
-    `${counted(summary.steps, "step")} of ${numberText(summary.dt)}${isBox ? "" : " s"}` +
+    `${counted(summary.steps, "step")} of ${numberText(summary.dt)} s` +
         (summary.first_step > 0 ? `, the last ${summary.steps - summary.first_step} after a restart` : ""),
     `${summary.device}, ${summary.precision}, ${counted(summary.ranks, "rank")}, ${counted(summary.threads, "thread")}`,
     `${numberText(summary.seconds, 3)} s` + (isBox ? "" : `, ${numberText(summary.sypd, 3)} simulated years a day`),
@@ -24,10 +24,12 @@ function troubleText({summary, log}) {
   return "The run is unfinished: it is still going, or was killed.";
 }
 
-function runView(run, label, isBox) {
+function runView(run, label) {
   const trouble = troubleText(run);
   return [
-    html("p", {}, label, html("b", {}, run.name), " ", run.summary && html("span", {class: "faint"}, factsText(run.summary, isBox))),
+    html("p", {}, html("b", {}, label),
+         run.name !== run.folder && `Experiment: ${run.name}. `,
+         run.summary && html("span", {class: "faint"}, factsText(run.summary, run.wiring?.box))),
     run.origin !== "" && notes([`Branched from ${run.origin}`]),
     trouble !== "" && html("p", {class: "warning"}, trouble),
   ];
@@ -63,8 +65,7 @@ function drawReport({runs, changes, streams}) {
   document.title = `${title} · Ferrel`;
   document.body.append(
       html("header", {}, html("h1", {}, title),
-           runs.map((run, place) =>
-             runView(run, hasTwoRuns && `${SIDE_NAMES[place]} is ${run.folder}: `, run.wiring?.box)),
+           runs.map((run, place) => runView(run, hasTwoRuns && `${SIDE_NAMES[place]} is ${run.folder}. `)),
            hasTwoRuns && changesView(changes),
            html("nav", {}, sections.map(([name]) => html("a", {href: `#${name.toLowerCase()}`}, name)))),
       ...sections.map(([name, content]) => html("section", {id: name.toLowerCase()}, html("h2", {}, name), content)));

@@ -19,7 +19,7 @@ function valueTable(heading, rows, {hasBars = false, digits = 5} = {}) {
   const withDifference = (values) =>
     values.length !== 2 ? values : [...values, values.includes(undefined) ? undefined : values[1] - values[0]];
   return html("table", {},
-      html("thead", {}, html("tr", {}, html("th", {}, hasTwoRuns ? heading.join(": ") : heading[0]),
+      html("thead", {}, html("tr", {}, html("th", {}, heading[0]),
           (hasTwoRuns ? SIDE_NAMES : [heading[1]]).map((name, run) =>
             html("th", {class: "number", style: hasTwoRuns ? `color: ${RUN_COLOURS[run]}` : ""}, name)),
           hasBars && html("th"), html("th"))),
@@ -73,8 +73,9 @@ function budgetCard(name, budgets) {
   const rows = keysOf(lines).flatMap((component) => {
     const own = lines.map((line) => line.get(component));
     const fluxes = own.map((line) => mapOf(line?.fluxes));
-    return [
-      {name: component, style: "major", values: own.map((line) => line?.change)},
+    const change = {name: component, style: "major", values: own.map((line) => line?.change)};
+    return keysOf(fluxes).length === 0 ? [change] : [
+      change,
       ...keysOf(fluxes).map((flux) => ({name: flux, style: "minor", values: fluxes.map((all) => all.get(flux))})),
       {name: "residual", style: "minor", values: own.map((line) => line?.residual)},
     ];
@@ -95,7 +96,8 @@ function budgetsView(runs) {
   if (cards.length === 0) return notes([runs.some((run) => run.summary) ? "No component keeps a budget." : NO_SUMMARY]);
   return [
     notes(["Global mean rates since the start, or since the components last changed. Under each component's change " +
-           "of the air and of its own stores stand the fluxes that it declares, and the residual: the change less those."]),
+           "of the air and of its own stores stand the fluxes that it declares, and the residual: the change less " +
+           "those."]),
     html("div", {class: "cards"}, cards),
   ];
 }
@@ -110,12 +112,12 @@ function timersView(runs) {
     name, style,
     values: seconds.map((time, run) =>
       time === undefined ? undefined : 1000 * time / Math.max(1, summaries[run].steps - summaries[run].first_step)),
-    remark: seconds.map((time, run) => time === undefined ? "–" : `${(100 * time / summaries[run].seconds).toFixed(1)}%`)
-        .join(", "),
+    remark: seconds.map((time, run) =>
+      time === undefined ? "–" : `${(100 * time / summaries[run].seconds).toFixed(1)}%`).join(", "),
   });
   const rows = keysOf(timers).map((name) => rowOf(name, "major", timers.map((all) => all.get(name))));
   rows.sort((a, b) => extentOf(b.values)[1] - extentOf(a.values)[1]);
   rows.push(rowOf("Whole step", "sum", summaries.map((summary) => summary?.seconds)));
-  return [notes(["Wall-clock time on rank 0 since the run last started or resumed, without start-up."]),
-          valueTable(["Part", "ms a step"], rows, {hasBars: true, digits: 3})];
+  return [notes(["Wall-clock milliseconds a step on rank 0, and shares of the whole, since the run began or resumed."]),
+          valueTable(["Part", "ms"], rows, {hasBars: true, digits: 3})];
 }

@@ -1,10 +1,5 @@
 // The components in the order in which they run, with arrows for the fields that pass between them.
 
-function shortened(text, most) {
-  const letters = [...text];
-  return letters.length <= most ? text : `${letters.slice(0, most - 1).join("")}…`;
-}
-
 function componentView({name, fields}) {
   return [html("h3", {}, name), html("table", {}, fields.map((field) => html("tr", {class: "major"},
       html("td", {class: "faint number"}, field.verb), html("td", {}, titleText(field.name, field.unit)),
@@ -19,7 +14,8 @@ function wiringDiagram({components, edges, lags}) {
     const x = reach + (side > 0 ? boxWidth : 0);
     const [start, end] = [from, to].map((place) => place * pitch + boxHeight / 2 + (changes ? 5 : -5));
     const far = x + side * (24 + 1.3 * (reach - 24) * Math.abs(to - from) / components.length);
-    const lines = [`${components[from].name} ${changes ? "changes, in" : "supplies to"} ${components[to].name}:`, ...fields];
+    const verb = changes ? "changes, in" : "supplies to";
+    const lines = [`${components[from].name} ${verb} ${components[to].name}:`, ...fields];
     const element = svg("g", {class: changes ? "link changes" : "link",
                               pointermove: (event) => showTip(event, lines), pointerleave: hideTip},
         svg("path", {d: `M${x} ${start}C${far} ${start} ${far} ${end} ${x + 7 * side} ${end}`}),
@@ -43,7 +39,8 @@ function wiringDiagram({components, edges, lags}) {
   const [width, height] = [boxWidth + 2 * reach, components.length * pitch];
   return [
     html("div", {class: "wiring"},
-         svg("svg", {width, height, viewBox: `0 -1 ${width} ${height}`}, links.map(({element}) => element), nodes), details),
+         svg("svg", {width, height, viewBox: `0 -1 ${width} ${height}`}, links.map(({element}) => element), nodes),
+         details),
     lags.length > 0 && html("details", {}, html("summary", {}, "Values that are read before their writer has run"),
                             html("ul", {}, lags.map((lag) => html("li", {}, lag)))),
   ];
