@@ -55,11 +55,6 @@ class Case(unittest.TestCase):
         where = self.tool(python, "-B", "-c", "import ferrel._core; print(open('/proc/self/maps').read())", **variables)
         self.assertRegex(where, f"{self.folder}/.*/libferrel.so")
 
-    def build(self, example, *flags, target="all", **variables):
-        shutil.copytree(TREE / "share/doc/ferrel/examples" / example, self.folder / example)
-        self.tool("cmake", "-G", "Ninja", "-S", example, "-B", "build", *flags, **variables)
-        self.tool("cmake", "--build", "build", "--target", target)
-
 
 class Tree(Case):
     def test_it_runs_wherever_it_is_put(self):
@@ -79,7 +74,11 @@ class Tree(Case):
         self.tool("bash", "-c", f'cd "$0" && ls {" ".join(patterns)}', TREE / "include/ferrel")
 
     def test_a_program_finds_it_through_the_path(self):
-        self.build("program", PATH=f"{TREE}/bin:{os.environ['PATH']}")
+        for part in ("bin", "lib"):  # as /bin and /lib lead into /usr
+            (self.folder / part).symlink_to(TREE / part)
+        self.tool("cmake", "-G", "Ninja", "-S", TREE / "share/doc/ferrel/examples/program", "-B", "build",
+                  PATH=f"{self.folder}/bin:{os.environ['PATH']}")
+        self.tool("cmake", "--build", "build")
         (self.folder / "rest.yaml").write_text("duration: 1 h\nresolution: 5000 km\nlevels: 4\n"
                                                "components: [{type: spectral_element}]\n"
                                                "initial: {type: rest, perturbation: 0 K}\n"
