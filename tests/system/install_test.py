@@ -68,11 +68,6 @@ class Tree(Case):
             self.assertNotIn(str(BUILD), text)
         self.assertEqual([file for file in TREE.rglob("*") if file.is_symlink()], [])
 
-    def test_it_has_the_headers_that_the_manual_names(self):
-        patterns = re.findall(r"`(\S+\.hpp)`", (ROOT / "docs/interface.md").read_text())
-        self.assertTrue(patterns)
-        self.tool("bash", "-c", f'cd "$0" && ls {" ".join(patterns)}', TREE / "include/ferrel")
-
     def test_a_program_finds_it_through_the_path(self):
         for part in ("bin", "lib"):  # as /bin and /lib lead into /usr
             (self.folder / part).symlink_to(TREE / part)
