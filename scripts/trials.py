@@ -1,5 +1,6 @@
 """Runs the program on several ranks, stops it and kills it, for the tests and for scripts/validate."""
 
+import fcntl
 import json
 import os
 import random
@@ -90,7 +91,14 @@ def kill(job: "subprocess.Popen[str]") -> None:
     for process in processes_of(job):
         with suppress(ProcessLookupError):
             os.kill(process, signal.SIGKILL)
-    job.communicate()  # the pipe closes with the last of them
+    job.communicate()
+
+
+def wait_for_locks(folder: Path) -> None:
+    """A killed rank may outlive its launcher by a moment, and hold its run's folder until then."""
+    for path in folder.rglob("ferrel.log"):
+        with path.open() as log:
+            fcntl.flock(log, fcntl.LOCK_EX)
 
 
 def wait_for(path: Path, job: "subprocess.Popen[str]") -> None:
@@ -161,6 +169,7 @@ def kill_and_resume(program: Program, folder: Path, kills: int, seed: int) -> tu
         job = start(ranks)
         time.sleep(chance.random() * lengths[ranks])
         kill(job)
+        wait_for_locks(run)
         if (stage := stage_of(run)) == "done":
             continue
         stages[stage] += 1

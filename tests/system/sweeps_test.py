@@ -121,13 +121,15 @@ class Sweeps(unittest.TestCase):
         self.run_it("globe.yaml", "--output=first run")
         (state,) = Path("first run/checkpoints").glob("*.h5")
         Path("a.h5").write_bytes(state.read_bytes())
-        self.run_it("globe.yaml", "--sweep", f"initial=../{Path.cwd().name}/{state},{Path.cwd()}/a.h5", "--output=deep/out")
+        paths = f"../{Path.cwd().name}/{state},{Path.cwd()}/a.h5"
+        self.run_it("globe.yaml", "--sweep", f"initial={paths}", "--output=deep/out")
         self.assertEqual(self.members("deep"), ["out"])
         self.assertEqual(len(list(Path("deep/out").glob("*/summary.json"))), 2)
 
     def test_check_shows_the_folders_and_writes_nothing(self):
         status, text = trials.finish(PROGRAM.start("check", "one.yaml", "--sweep", "seed=1,2"))
-        self.assertEqual((status, re.findall(r"(?m)^runs/.*", text)), (0, ["runs/one/seed=1", "runs/one/seed=2"]))
+        self.assertEqual(status, 0, text)
+        self.assertEqual(re.findall(r"(?m)^runs/.*", text), ["runs/one/seed=1", "runs/one/seed=2"])
         self.assertFalse(Path("runs").exists())
 
     def test_a_failed_member_is_named_and_the_others_run(self):
@@ -158,6 +160,7 @@ class Sweeps(unittest.TestCase):
         job = self.start("globe.yaml", *SEEDS, *flags, ranks=2)
         trials.wait_for(Path("runs/globe/seed=2/checkpoints"), job)
         trials.kill(job)
+        trials.wait_for_locks(Path("runs"))
         self.assertFalse(Path("runs/globe/seed=3/summary.json").exists())
         self.run_it("globe.yaml", *SEEDS, "--duration=12h", "--resume")
         self.assert_as_unbroken(*flags)
