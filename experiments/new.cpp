@@ -40,14 +40,15 @@ void require_plain(const std::string& name, const std::string& first, const std:
                                longest_name, advice));
 }
 
-/// A component is named after its type, and so stands beside the roles and the top-level keys.
+/// A component is named after its type, and so stands beside the roles, the top-level keys and YAML's words.
 void require_unused(const std::string& name, const Catalogue& catalogue) {
   const auto is_type = [&](const TypeDescription& other) {
     return other.type->type == name || other.type->role.name == name;
   };
   const auto is_key = [&](const Key& key) { return key.description.key == name; };
-  if (name == "coupler" || std::ranges::any_of(catalogue.types, is_type) || std::ranges::any_of(catalogue.top, is_key))
-    throw InputError(fmt::format("Ferrel itself uses the name '{0}'. Choose another, such as my_{0}.", name));
+  const bool is_reserved = name == "coupler" || name == "null" || name == "true" || name == "false";
+  if (is_reserved || std::ranges::any_of(catalogue.types, is_type) || std::ranges::any_of(catalogue.top, is_key))
+    throw InputError(fmt::format("'{0}' already has a meaning in experiments. Choose another, such as my_{0}.", name));
 }
 
 /// False if there is something of that name. The file is whole, or else absent.

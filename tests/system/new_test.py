@@ -72,7 +72,7 @@ class New(unittest.TestCase):
         odd = ["", ".", "..", "../a", str(self.root / "a"), "a b", "a\nb", 'a"', "$a", "é", ".yaml", "a" * 65]
         cases = [([kind, name], "cannot be the name") for kind in ("experiment", "component") for name in odd]
         cases += [(["component", name], "cannot be the name") for name in ("my-drag", "2d", "Drag")]
-        cases += [(["component", name], "my_" + name) for name in ("gray", "dynamics", "output", "coupler")]
+        cases += [(["component", name], "my_" + name) for name in ("gray", "dynamics", "output", "coupler", "null")]
         cases += [(["componnet", "a"], "Did you mean 'component'"), (["component"], "NAME is missing"),
                   (["experiment", "a", "--from=eart"], "Did you mean 'earth'"),
                   (["component", "a", "--language=c"], "cpp, python"), (["component", "a", "--from=earth"], "Remove")]
