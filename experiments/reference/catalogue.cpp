@@ -91,6 +91,8 @@ std::vector<Key> top_keys() {
   std::vector<Key> top = keys_of(log, "the experiment", "");
   for (const char* key : {"planet", "levels"}) at(top, key).form = Key::Form::map;
   for (const char* key : {"components", "output", "tracers"}) at(top, key).form = Key::Form::list;
+  for (const char* key : {"plugins", "remove"}) at(top, key).form = Key::Form::words;
+  for (Key& key : at(top, "levels").inside) key.form = Key::Form::list;
   at(top, "name").description.default_value.clear();  // the program gives it the file's
   at(top, "calendar").examples = Calendar::names();
   at(top, "extend").examples = shipped_experiments();

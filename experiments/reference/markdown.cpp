@@ -37,7 +37,7 @@ std::string anchor_of(std::string heading) {
 
 /// Of a default or of bounds: without the unit, which stands beside it, and without the digits in which builds differ.
 std::string figures(std::string text, const std::string& unit) {
-  if (text.ends_with(" " + unit)) text.resize(text.size() - unit.size() - 1);
+  if (unit != "1" && text.ends_with(" " + unit)) text.resize(text.size() - unit.size() - 1);
   std::vector<std::string> words;
   boost::split(words, text, boost::is_space());
   for (std::string& word : words) {
@@ -57,7 +57,9 @@ std::string value_text(const Key& key, const std::string& path) {
   const OptionDescription& option = key.description;
   if (!key.inside.empty()) return fmt::format("see [{}](#{})", path, anchor_of(path));
   if (!key.choices.empty()) return plain(fmt::format("`{}`", fmt::join(key.choices, "`, `")));
-  if (option.type == "setting") return "";
+  if (key.form == Key::Form::words) return "word or list";
+  if (key.form == Key::Form::list) return "list";
+  if (option.type == "setting") return "as described";
   if (option.type == "flag") return "`true`, `false`";
   std::string kind = option.type;
   if (option.type == "duration") kind = "time";

@@ -160,6 +160,15 @@ class Reference(unittest.TestCase):
         self.assertTrue(page == (ROOT / "docs/reference.md").read_bytes(),
                         "docs/reference.md is stale. Renew it: ferrel components --markdown > docs/reference.md")
 
+    def test_its_ranges_are_the_schema_s(self):
+        page = (ROOT / "docs/reference.md").read_text()
+        rows = re.findall(r"(?m)^\| `(\w+)` \| (?!time)[^|]*from (\S*) to (\S*)", page)
+        ranges = {(key, rules["minimum"], rules["maximum"]) for part in parts_of(validator_for().schema)
+                  for key, either in part.get("properties", {}).items() if either is not True
+                  for rules in either.get("anyOf", [either]) if "maximum" in rules}
+        self.assertIn(("albedo", 0, 1), ranges)
+        self.assertEqual({(key, float(low), float(high)) for key, low, high in rows}, ranges)
+
 
 if __name__ == "__main__":
     FERREL = str(Path(sys.argv.pop(1)).resolve())
