@@ -18,8 +18,6 @@
 namespace ferrel::detail {
 namespace {
 
-namespace rrtmgp = rrtmgp;
-
 constexpr double least_cos_zenith = 0.05;
 constexpr Index most_cells = 100'000'000;
 

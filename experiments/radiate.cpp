@@ -18,7 +18,6 @@ namespace {
 
 using namespace radiate;
 namespace fs = std::filesystem;
-namespace rrtmgp = rrtmgp;
 
 /// All that the file and the flags ask for.
 struct Job {

@@ -12,8 +12,6 @@
 namespace ferrel::detail {
 namespace {
 
-namespace rrtmgp = rrtmgp;
-
 constexpr double molar_gas_constant = 8.314462618;  // J mol-1 K-1
 constexpr FieldKind values_outside_tables{"count_outside_radiation_tables", "1"};
 

@@ -11,6 +11,7 @@ namespace ferrel::testing {
 namespace {
 
 using namespace fields;
+using detail::register_physics;
 using ::testing::Each;
 using ::testing::Ge;
 

@@ -14,6 +14,7 @@ namespace ferrel::testing {
 namespace {
 
 using namespace fields;
+using detail::register_radiation;
 constexpr double pi = std::numbers::pi;
 constexpr double degree = pi / 180;
 

@@ -46,10 +46,10 @@ FERREL_FUNCTION void StreamFlux<Real>::operator()(Team team) const {
 
 }  // namespace ferrel::spectral_element::detail
 
-FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ApplyOperators<float, 3>);
-FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ApplyOperators<double, 3>);
-FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ApplyOperators<double, 5>);
-FERREL_KERNEL_INSTANCE(ferrel::spectral_element::AssembleProbes<float, 3>);
-FERREL_KERNEL_INSTANCE(ferrel::spectral_element::AssembleProbes<double, 3>);
-FERREL_KERNEL_INSTANCE(ferrel::spectral_element::AssembleProbes<double, 5>);
+FERREL_KERNEL_INSTANCE(ferrel::spectral_element::detail::ApplyOperators<float, 3>);
+FERREL_KERNEL_INSTANCE(ferrel::spectral_element::detail::ApplyOperators<double, 3>);
+FERREL_KERNEL_INSTANCE(ferrel::spectral_element::detail::ApplyOperators<double, 5>);
+FERREL_KERNEL_INSTANCE(ferrel::spectral_element::detail::AssembleProbes<float, 3>);
+FERREL_KERNEL_INSTANCE(ferrel::spectral_element::detail::AssembleProbes<double, 3>);
+FERREL_KERNEL_INSTANCE(ferrel::spectral_element::detail::AssembleProbes<double, 5>);
 FERREL_KERNEL(ferrel::spectral_element::detail::StreamFlux);

@@ -52,5 +52,5 @@ FERREL_FUNCTION void ExtrudedOperators<Real, Degree>::operator()(Team team) cons
 
 FERREL_KERNEL(ferrel::spectral_element::detail::SolveInPlace);
 FERREL_KERNEL(ferrel::spectral_element::detail::SecondDerivative);
-FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ExtrudedOperators<double, 3>);
-FERREL_KERNEL_INSTANCE(ferrel::spectral_element::ExtrudedOperators<double, 4>);
+FERREL_KERNEL_INSTANCE(ferrel::spectral_element::detail::ExtrudedOperators<double, 3>);
+FERREL_KERNEL_INSTANCE(ferrel::spectral_element::detail::ExtrudedOperators<double, 4>);
