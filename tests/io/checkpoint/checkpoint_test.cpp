@@ -189,6 +189,8 @@ TEST_F(CheckpointFile, ReachesValuesPastTwoToThe32) {
 
 TEST_F(CheckpointFile, IsReadByTheManualsPython) {
   write();
+  fs::create_directories(folder.path() / "runs/column/checkpoints");
+  fs::copy_file(file, folder.path() / "runs/column/checkpoints/2000-01-02.h5");
   const std::string manual = bytes_of("docs/checkpoint-format.md");
   const std::size_t start = manual.find('\n', manual.find("```python"));
   EXPECT_TRUE(python(manual.substr(start, manual.find("```", start) - start) + R"(
