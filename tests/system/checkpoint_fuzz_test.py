@@ -71,7 +71,8 @@ class FuzzCheckpoint(unittest.TestCase):
             self.assertEqual(result.returncode, 2, said)
             self.assertIn(self.file.name, result.stderr, said)
         elif self.state_hash() != self.expected:
-            self.assertRegex(result.stdout, r"starts afresh:\n  (?!the budgets)|\n  \w+\.\w+: .* -> ", said)
+            before_the_steps = result.stdout.split(" steps in ")[0]
+            self.assertRegex(before_the_steps, r"\n  (?!duration: |the budgets)", said)
         return result
 
     def edited(self):
@@ -136,7 +137,8 @@ class FuzzCheckpoint(unittest.TestCase):
             self.restart(text.decode())
 
     def test_another_time_is_refused(self):
-        for key, value in (("elapsed_microseconds", 7200_000_000), ("steps", 2), ("date", np.bytes_("2000-01-02 03:00"))):
+        times = {"elapsed_microseconds": 7200_000_000, "steps": 2, "date": np.bytes_("2000-01-02 03:00")}
+        for key, value in times.items():
             with self.edited() as file:
                 file.attrs[key] = value
             self.assertIn("disagree", self.restart(key).stderr)
