@@ -32,7 +32,7 @@ def build(source: Path) -> Path:
     return folder
 
 
-class InstalledTree(BuildHookInterface):  # type: ignore[misc]
+class InstalledTree(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             sys.exit("Ferrel has no editable install. Run scripts/setup, and put build/release/python on PYTHONPATH.")

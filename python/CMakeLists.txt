@@ -30,7 +30,7 @@ endforeach()
 Python_add_library(ferrel_python MODULE WITH_SOABI array.cpp component.cpp job.cpp model.cpp module.cpp radiation.cpp)
 set_target_properties(ferrel_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}"
                       CXX_VISIBILITY_PRESET hidden INTERPRETER "${Python_EXECUTABLE}"
-                      INSTALL_RPATH "$ORIGIN/../../../../lib;$ORIGIN/../lib")
+                      INSTALL_RPATH "$ORIGIN/../../../../lib")
 target_include_directories(ferrel_python SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(ferrel_python PRIVATE ferrel_shared pybind11::headers MPI::MPI_CXX)
 set_source_files_properties(module.cpp PROPERTIES COMPILE_DEFINITIONS FERREL_VERSION="${PROJECT_VERSION}")
