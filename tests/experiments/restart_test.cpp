@@ -182,9 +182,8 @@ TEST_F(Restart, AStreamKeepsItsMeanOrIsRefusedHoweverItIsRespelt) {
 
 TEST_F(Restart, ResultsNeedNoCheckpoint) {
   go("--output a --set checkpoint=none");
-  EXPECT_THAT(files_in("a"),
-              ElementsAre("experiment.yaml", "ferrel.log", "hourly.nc", "monthly.nc", "set_keys.txt", "summary.json",
-                          "wiring.json"));
+  EXPECT_THAT(files_in("a"), ElementsAre("experiment.yaml", "ferrel.log", "hourly.nc", "monthly.nc", "set_keys.txt",
+                                         "summary.json", "wiring.json"));
   fs::create_directories("b/checkpoints/2000-02-03.h5");  // which the last checkpoint cannot replace
   write("b/ferrel.log", "");
   const Outcome outcome = ferrel("run sea.yaml --output b --overwrite");

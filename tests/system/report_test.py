@@ -333,6 +333,13 @@ class OneRun(ReportTest):
         self.assertEqual(page.texts("figcaption span"), ["means of 3 records"])
         self.check_field([field], 0, [ALL])
 
+    def test_a_wide_box_is_drawn_in_groups_of_points(self):
+        wide = run("wide", EXPERIMENTS["convection"], "--set", "flow.x_modes=1024", "--set", "dt=0.001s",
+                   "--set", "fields.every=0.001s", "--duration", "0.001s")
+        self.open(wide)
+        self.assertIn("means over neighbouring points", self.notes())
+        self.check_field([Field(stream_of(wide, "fields").coarsen(x=2).mean(), "temperature")], 0, [ALL], level=5)
+
     def test_a_run_in_progress_killed_or_resumed_shows_what_it_has_saved(self):
         experiment = with_streams("column", {"name": "out", "fields": ["ts"], "every": "6 h", "statistic": "mean"},
                                   duration="100 years", checkpoint={"every": "1 d"})
@@ -436,6 +443,25 @@ class TwoRuns(ReportTest):
         row, = page.table("[data-budget=energy]")[-5:-4]
         for text, value in zip(row[1:], [*changes, changes[1] - changes[0]]):
             self.assert_close(number(text), value, digits=4)
+
+    def test_fine_columns_are_averaged_into_the_other_runs_cells(self):
+        fine = run("columns", EXPERIMENTS["layer"], "--set", "hourly.grid=native", "--set", "resolution=200km",
+                   "--duration", "1h")
+        self.open(runs["layer"], fine)
+        data = stream_of(fine, "hourly").isel(time=0)
+        lat, lon = (np.minimum(angle.values * 12 / 180, last).astype(int)
+                    for angle, last in ((data.lat + 90, 11), (data.lon, 23)))
+        sums, areas = (np.bincount(24 * lat + lon, weights).reshape(12, 24)
+                       for weights in (data.cell_area * data.fluid_depth, data.cell_area))
+        coarse = stream_of(runs["layer"], "hourly").fluid_depth[0]
+        difference = sums / areas - coarse.values
+        figures = page.figures()
+        width, height = figures[2]["size"]
+        cells = [(row, column) for row in range(12) for column in range(0, 24, 5)]
+        pixels = [[width * (column + 0.5) / 24, height * (11.5 - row) / 12] for row, column in cells]
+        tips = page.point_at([pixels if figure is figures[2] else [] for figure in figures])[2]
+        for cell, (tip, _) in zip(cells, tips, strict=True):
+            self.assert_close(number(tip[2].split(": ")[1]), difference[cell], np.ptp(difference))
 
     def test_records_are_paired_by_date_or_else_each_run_has_its_own_times(self):
         a = Field(stream_of(runs["column"], "daily"), "ta")
