@@ -141,3 +141,5 @@ if(FERREL_REPRODUCIBLE AND FERREL_HAS_CUDA)
            COMMAND "${PROJECT_SOURCE_DIR}/scripts/check-ptx" "${PROJECT_BINARY_DIR}")
 endif()
 add_subdirectory(python)
+
+add_subdirectory(manual)

@@ -1,6 +1,7 @@
 """Does what a page says, from top to bottom, in a folder of its own."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -16,7 +17,9 @@ from pages import ROOT, Fault
 from quotes import check_excerpt, check_printed
 
 HERE = Path(__file__).resolve().parent
+TEST_DATA = Path(os.environ.get("FERREL_TEST_DATA", ROOT.parent / "shared/data")).absolute()
 MARKS = {"sh": {"as-written", "whole-time", "status"}, "text": {"printed"}}
+BUILDS = re.compile(r"scripts/(setup|run-demo|run-tests|validate|lint)\b|\.ci/run")
 CORE = "- type: spectral_element\n"
 PHYSICS = ("components: [{type: spectral_element}, {type: gases}, {type: rrtmgp, every: 2 h}, {type: betts_miller}, "
            "{type: condensation}, {type: boundary_layer}, {type: slab_ocean}]\n")
@@ -38,9 +41,17 @@ def kind_of(block):
         return "file"
     if "printed" in marks:
         return "printed"
+    if block.language == "sh" and (script := BUILDS.search(block.text)):
+        raise Fault(f"{script[0]} would work on the checkout for many minutes; mark the block with skip")
     if block.language not in ("sh", "python", "text"):
         raise Fault("nothing checks this block. Give it a language and a mark; see docs/writing-the-manual.md")
     return block.language
+
+
+def setup_of(page):
+    """The script that makes the files which a page only supposes, and its text; empty if there is none."""
+    path = HERE / "setup" / f"{page.name}.sh"
+    return path, path.read_text(encoding="utf-8") if path.exists() else ""
 
 
 def whole_experiment(text):
@@ -67,7 +78,7 @@ def environment_for(tree, tools):
                 for package in tree.glob(f"{pattern}/ferrel/__init__.py")]
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("FERREL_")}
     return inherited | {
-        "FERREL_TEST_DATA": os.environ.get("FERREL_TEST_DATA", str(ROOT.parent / "shared/data")),
+        "FERREL_TEST_DATA": str(TEST_DATA),
         "PATH": f"{tools}:{os.environ['PATH']}", "PYTHONPATH": ":".join(map(str, packages)),
         "CMAKE_PREFIX_PATH": str(tree), "MPIEXEC": shutil.which(os.environ.get("MPIEXEC", "mpiexec")),
         "MANUAL_FERREL": str(tree / "bin/ferrel"), "FERREL_THREADS": "1", "OPENBLAS_NUM_THREADS": "1",
@@ -83,7 +94,8 @@ class Reader(ExitStack):
         folder = scratch / "work"
         folder.mkdir()
         for name in ("benchmarks", "examples", "plugins", "scripts"):
-            (folder / name).symlink_to(ROOT / name)
+            installed = tree / "share/doc/ferrel" / name
+            (folder / name).symlink_to(installed if installed.exists() else ROOT / name)
         self.shell, self.python = Shell(folder, self.environment), None
         self.callback(self.shell.close)
         self.printed = ""
@@ -117,9 +129,9 @@ class Reader(ExitStack):
             check_mention(span, self.ferrel)
 
     def run_blocks(self):
-        if (setup := HERE / "setup" / f"{self.page.name}.sh").exists():
-            with self.at(1, setup):
-                self.run_shell(setup.read_text(encoding="utf-8"), "as-written")
+        path, setup = setup_of(self.page)
+        with self.at(1, path):
+            self.run_shell(setup, "as-written")
         for block in self.page.blocks:
             with self.at(block.line):
                 self.take(block)

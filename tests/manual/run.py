@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from pages import ROOT, Fault, Page, all_paths
-from reader import Reader, kind_of
+from reader import TEST_DATA, Reader, kind_of, setup_of
 
 
 def path_of(name):
@@ -26,6 +26,10 @@ def count(pages):
     for page, block in blocks:
         if kind_of(block) == "skipped":
             print(f"{page.name}:{block.line} {block.marks['skip']}")
+
+
+def needs_test_data(page):
+    return "FERREL_TEST_DATA" in setup_of(page)[1]
 
 
 def passes(page, tree, verbose):
@@ -55,6 +59,9 @@ def main():
         return 0
     if not (arguments.build / "bin/ferrel").is_file():
         parser.error(f"{arguments.build} has no bin/ferrel")
+    if not TEST_DATA.is_dir() and os.environ.get("CI") != "true" and all(map(needs_test_data, pages)):
+        print(f"skipped: there is no {TEST_DATA}; docs/validation.md says where its files come from")
+        return 77
     return 0 if all([passes(page, arguments.build.resolve(), arguments.verbose) for page in pages]) else 1
 
 

@@ -26,6 +26,7 @@ WRONG = {
     fenced("sh quick", "true"): "cannot be marked quick",
     fenced("sh skip", "true"): "give the reason",
     fenced('sh skip="GPU"', "ferrel run column --absent"): "no flag --absent",
+    fenced("sh", "echo scripts/setup"): "mark the block with skip",
     fenced("sh", "false\ntrue"): "status 1",
     fenced("sh", "false && true\ntrue"): "status 1",
     fenced("sh", "false | cat"): "status 1",

@@ -5,6 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
+PRIVATE = re.compile(r"(?ms)^namespace ([\w:]*detail) \{(?:[^{}]*\}|.*?^\}  // namespace \1$)|//[^\n]*")
+
 tree = Path(os.environ["MANUAL_FERREL"]).parents[1]
 root = tree / "include/ferrel"
 table = (tree / "share/doc/ferrel/docs/interface.md").read_text(encoding="utf-8").partition("| Main names |")[2]
@@ -13,12 +15,11 @@ assert len(rows) > 10
 
 for patterns, names in rows:
     waiting = subprocess.check_output(["bash", "-c", f"echo {re.sub('`,?', '', patterns)}"], text=True).split()
-    texts: dict[str, str] = {}
+    texts = {}
     while waiting:
         if (header := waiting.pop()) not in texts:
             texts[header] = (root / header).read_text(encoding="utf-8")
             waiting += re.findall(r'(?m)^#include "(.*)"', texts[header])
-    private = r"(?ms)^namespace ([\w:]*detail) \{.*?^\}  // namespace \1$|//[^\n]*"
-    public = set(re.findall(r"\w+", re.sub(private, "", "".join(texts.values()))))
+    public = {word for text in texts.values() for word in re.findall(r"\w+", PRIVATE.sub("", text))}
     for name in re.findall(r"`(\w+)", names):
         assert name in public, f"{name} is not public in {patterns}"

@@ -6,7 +6,9 @@ import xarray
 control, doubled = (xarray.load_dataset(f"runs/co2/gases.co2={co2}/monthly.nc") for co2 in ("400ppm", "800ppm"))
 means = (doubled - control)[["ts", "rsdt", "rsut", "rlut"]].weighted(control.cell_area).mean(("lat", "lon"))
 assert means.sizes["time"] == 12
-slope, forcing = np.polyfit(means.ts, means.rsdt - means.rsut - means.rlut, 1)
+imbalance = means.rsdt - means.rsut - means.rlut
+slope = np.polyfit(means.ts, imbalance, 1)[0]
+forcing = float(imbalance[0] - slope * means.ts[0])  # in the first month the two runs still share their weather
 
 # 5.35 ln 2 is the usual forcing under clouds, which hide up to a quarter of a clear sky's.
 assert 5.35 * np.log(2) < forcing < 5.35 * np.log(2) / 0.75, forcing
