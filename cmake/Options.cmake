@@ -54,7 +54,8 @@ target_include_directories(ferrel_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(ferrel_options INTERFACE FERREL_HAS_CUDA=${FERREL_HAS_CUDA})
 target_compile_options(ferrel_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wdouble-promotion;-Wno-missing-field-initializers;-fno-math-errno>"
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-missing-braces>")
+  # Clang warns of every widening, not only of arithmetic, and of libstdc++ 12's own stable_sort.
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-missing-braces;-Wno-double-promotion;-Wno-deprecated-declarations>")
 set(FERREL_CUDA_OPTIONS --expt-relaxed-constexpr)
 if(FERREL_REPRODUCIBLE)
   # Denormal numbers are kept, because a GPU cannot flush them in double precision.
