@@ -59,9 +59,10 @@ std::vector<ComponentType> c_types(void* library, const std::string& file) {
 
 std::vector<ComponentType> cpp_types(void* library, std::string_view build) {
   if (build != cpp_build()) {
-    throw InputError(fmt::format(
-        "was built for '{}', but this program is '{}'. Build it again, with Ferrel_DIR at this program's build folder.",
-        build, cpp_build()));
+    throw InputError(
+        fmt::format("was built for '{}', but this program is '{}'. Delete the plugin's build folder, in which CMake "
+                    "remembers the other Ferrel, and build it again with this `ferrel` first on the PATH.",
+                    build, cpp_build()));
   }
   auto* const add_types = require_symbol<void(Registry&)>(library, "ferrel_cpp_plugin_register");
   Registry registry;

@@ -336,7 +336,8 @@ class Loading(Case):
         self.write([], files + ["text.so", "other_build.so", "absent.so", example("relax"), "twin.so"])
         self.assert_fails(2, *(f"{name}.so {phrase}" for name, (_, phrase) in sources.items()),
                           "test.yaml:2: the plugin", "text.so cannot be loaded", "there is no file 'absent.so'",
-                          "other_build.so was built for 'Ferrel 9.", "twin.so both add the type 'relax'")
+                          "other_build.so was built for 'Ferrel 9.", "with this `ferrel` first on the PATH",
+                          "twin.so both add the type 'relax'")
         self.assertFalse(self.output.exists())
 
     def test_a_library_that_fails_on_one_rank_ends_all(self):
