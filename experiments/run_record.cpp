@@ -24,6 +24,11 @@ constexpr std::string_view log_name = "ferrel.log";
 constexpr std::string_view origin_name = "origin.txt";
 constexpr std::string_view unsaved_name = "unsaved";
 
+bool is_member_of_sweep(const fs::path& folder) {
+  std::error_code ignored;
+  return folder.filename().string().find('=') != std::string::npos && fs::exists(folder / log_name, ignored);
+}
+
 std::vector<std::string> stream_names(const fs::path& experiment_file) {
   std::vector<std::string> names;
   if (!fs::exists(experiment_file)) return names;
@@ -55,6 +60,10 @@ void RunRecord::open(Earlier earlier) {
   try {
     fs::create_directories(path_);
     if (!fs::is_empty(path_) && !fs::exists(path_ / log_name)) {
+      if (std::ranges::any_of(fs::directory_iterator(path_), is_member_of_sweep)) {
+        throw InputError(fmt::format(
+            "{} is a sweep, and not a run. Repeat its --sweep, or choose a new folder with --output.", path_.string()));
+      }
       throw InputError(
           fmt::format("{} holds files that are not a run. Choose a new folder with --output.", path_.string()));
     }

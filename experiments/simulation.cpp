@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "experiments/builtin.hpp"
 #include "experiments/memory_forecast.hpp"
@@ -25,6 +26,15 @@ std::string name_of(const Setting& experiment, Faults& faults) {
         fmt::format("'name' must be fit to name a folder: one line of at most {} bytes, with no '/'.", longest_name));
   }
   return name->text;
+}
+
+/// A member of a sweep gets its values by --set.
+std::vector<std::string> as_typed(std::vector<std::string> warnings, const CommandLine& line) {
+  for (const std::string& assignment : line.all("sweep")) {
+    for (std::string& warning : warnings)
+      boost::replace_all(warning, fmt::format("--set {}:", assignment), fmt::format("--sweep {}:", assignment));
+  }
+  return warnings;
 }
 
 Simulation wire(Setting experiment, const CommandLine& line, Log log, HashTrace trace, OwnRanks own_ranks,
@@ -80,7 +90,7 @@ Simulation wire(Setting experiment, const CommandLine& line, Log log, HashTrace 
   return {.name = name,
           .how = how,
           .model = std::move(*model),
-          .warnings = faults.warnings(),
+          .warnings = as_typed(faults.warnings(), line),
           .controls = controls,
           .groups = groups,
           .lodging = std::move(lodging)};

@@ -170,7 +170,7 @@ std::vector<SweepMember> sweep_members(const std::vector<SweptKey>& keys, const 
       stride /= values.size();
       const std::string& value = values[place / stride % values.size()];
       member.label += (member.label.empty() ? "" : ",") + label_of(key, value);
-      return Arguments{"--set", key + "=" + value};
+      return Arguments{"--set", key + "=" + value, "--sweep", key + "=" + value};
     });
   }
   return members;

@@ -16,7 +16,7 @@ struct SweptKey {
 /// One combination of the swept values.
 struct SweepMember {
   std::string label;    ///< Its folder's name, which follows from its values alone: "seed=1,gases.co2=400ppm".
-  Arguments arguments;  ///< The command's, with a --set in the place of each --sweep.
+  Arguments arguments;  ///< The command's, with each --sweep cut to one value, and a --set of that value.
 };
 
 /// Those of a command's --sweep. Throws InputError, also for a comma that may be meant as a decimal point.

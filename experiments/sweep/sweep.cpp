@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/erase.hpp>
 #include <cstdio>
 #include <set>
 #include <sstream>
@@ -104,8 +105,10 @@ class Sweep {
     });
   }
 
-  /// A fault that many members share is told once, of the first.
-  void note(const Planned& member, const std::string& fault, Faults& faults) {
+  /// A fault that many members share is told once, of the first. Its label stands for the --set that nobody typed.
+  void note(const Planned& member, std::string fault, Faults& faults) {
+    for (const std::string& assignment : parsed(blank_, member.arguments).all("sweep"))
+      boost::erase_all(fault, fmt::format("--set {}: ", assignment));
     if (told_.insert(fault).second) faults.add(fault.starts_with(' ') ? "" : "in " + member.label, fault);
   }
 

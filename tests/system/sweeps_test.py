@@ -106,6 +106,22 @@ class Sweeps(unittest.TestCase):
                     self.assertIn(phrase, text)
                 self.assertFalse(Path("runs").exists())
 
+    def test_messages_quote_only_what_was_typed(self):
+        text = self.run_it("one.yaml", "--sweep=surface.dept=2m,5m", "--set=seed=x", status=2)
+        self.assertEqual(text.count("Did you mean 'depth'"), 1, text)
+        self.assertEqual(re.findall(r"--set \S*", text), ["--set seed=x:"])
+        Path("two.yaml").write_text("extend: one.yaml\ncomponents: [{type: rrtmgp, tables: reduced}]")
+        text = self.run_it("two.yaml", "--sweep=radiation.type=gray")
+        self.assertIn("--sweep radiation.type=gray: dropped 'tables", text)
+        self.assertNotIn("--set", text)
+
+    def test_a_forgotten_sweep_is_named(self):
+        self.run_it("one.yaml", "--sweep=seed=1")
+        before = self.files()
+        for flag in ("--resume", "--overwrite"):
+            self.assertIn("Repeat its --sweep", self.run_it("one.yaml", flag, status=2))
+        self.assertEqual(self.files(), before)
+
     def test_any_values_get_plain_and_distinct_folders(self):
         chance = random.Random(1)
         pieces = [" ", "_", "._", "a", "A", "é", "*", "$", "<", "=", "-", "x" * 30]
