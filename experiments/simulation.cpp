@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "components/radiation/rrtmgp_tables.hpp"
+#include "couplers/branch.hpp"
 #include "experiments/builtin.hpp"
 #include "experiments/memory_forecast.hpp"
 #include "experiments/overrides.hpp"
@@ -35,6 +37,18 @@ std::vector<std::string> as_typed(std::vector<std::string> warnings, const Comma
       boost::replace_all(warning, fmt::format("--set {}:", assignment), fmt::format("--sweep {}:", assignment));
   }
   return warnings;
+}
+
+/// A run opens them only as it starts.
+void require_gas_tables(const Setting& resolved) {
+  const Services services = builtin_services();
+  const DataReader& reader = **services.find<std::shared_ptr<const DataReader>>();
+  for (const Setting& component : resolved.find("components")->items) {
+    if (text_at(component, {"type"}) != "rrtmgp") continue;
+    using enum rrtmgp::Resolution;
+    for (const rrtmgp::Light light : {rrtmgp::Light::longwave, rrtmgp::Light::shortwave})
+      rrtmgp::open_table(reader, data_folder(), light, text_at(component, {"tables"}) == "reduced" ? reduced : full);
+  }
 }
 
 Simulation wire(Setting experiment, const CommandLine& line, Log log, HashTrace trace, OwnRanks own_ranks,
@@ -103,7 +117,9 @@ Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTra
 }
 
 Simulation prepare_check(Setting experiment, const CommandLine& line) {
-  return wire(std::move(experiment), line, Log{}, {}, OwnRanks::given, /*runs_here=*/false);
+  Simulation simulation = wire(std::move(experiment), line, Log{}, {}, OwnRanks::given, /*runs_here=*/false);
+  program_ranks().on_first([&] { require_gas_tables(simulation.model.resolved()); });
+  return simulation;
 }
 
 void Simulation::prefer(Precision precision) {

@@ -283,7 +283,11 @@ std::unique_ptr<DataFile> open_table(const DataReader& reader, const std::filesy
                     "with the files of earth-system-radiation/rrtmgp-data v1.9.",
                     path.string()));
   }
-  return reader.open(path);
+  try {
+    return reader.open(path);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}. Run `ferrel data fetch` to replace it.", error.what()));
+  }
 }
 
 Limits read_limits(const DataFile& file) {

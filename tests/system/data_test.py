@@ -91,10 +91,25 @@ class Files(Case):
         text = self.ferrel("run", "column", status=2)
         self.assertIn(str(self.data), text)
         self.assertIn("Run `ferrel data fetch`", text)
-        self.assertIn("`ferrel data fetch`", self.ferrel("check", "earth", status=2))
+        for words in (["earth"], ["column"], ["column", "--sweep=seed=1,2"]):
+            self.assertIn("`ferrel data fetch`", self.ferrel("check", *words, status=2))
+        self.ferrel("check", "column", "--set=radiation.type=gray")
         self.fetch(TABLES)
         self.assertEqual(self.sums(), SUMS)
         self.ferrel("run", "column", "--duration=1d", "--device=cpu", "--threads=1")
+
+    def test_a_table_that_was_cut_short_is_told_how_to_mend(self):
+        self.have_all_but_small((TABLES / SMALL).read_bytes())
+        table = self.data / "rrtmgp-gas-sw-g112.nc"
+        start = table.read_bytes()[:5000]
+        table.unlink()
+        table.write_bytes(start)
+        self.ferrel("check", "column")
+        reduced = ("column", "--set=radiation.tables=reduced", "--duration=1h", "--device=cpu", "--threads=1")
+        for command in ("check", "run"):
+            self.assertRegex(self.ferrel(command, *reduced, status=2), "sw-g112.nc.*Run `ferrel data fetch`")
+        self.fetch(TABLES)
+        self.ferrel("run", *reduced)
 
     def test_a_mirror_is_asked_once_for_each_file(self):
         for _ in range(2):
