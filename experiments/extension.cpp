@@ -206,8 +206,22 @@ fs::path file_of_parent(const Setting& name) {
   }
 }
 
+/// The model, which suggests all other keys, never sees these two.
+void check_keys_of_extension(const Setting& experiment) {
+  Faults faults;
+  for (const auto& [key, value] : experiment.entries) {
+    if (key == "extend" || key == "remove") continue;
+    if (const std::string advice = did_you_mean(key, {"extend", "remove"}); !advice.empty())
+      faults.add(value.where, fmt::format("the experiment has no option '{}'.{}", key, advice));
+  }
+  if (const Setting* keys = experiment.find("remove"); keys != nullptr && experiment.find("extend") == nullptr)
+    faults.add(keys->where, "'remove' works only beside 'extend'.");
+  faults.throw_if_any();
+}
+
 /// `files` are the experiment's own, and before it those that led to it.
 Setting extended(Setting experiment, std::vector<std::string> files) {
+  check_keys_of_extension(experiment);
   const std::optional<Setting> name = take(experiment, "extend");
   if (!name) return experiment;
   Faults faults;

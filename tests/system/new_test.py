@@ -50,6 +50,26 @@ class New(unittest.TestCase):
             self.ferrel("new", "experiment", name)
         self.assertEqual(sorted(map(str, Path().iterdir())), ["a.yaml", "b.yml", "c.1.yaml", "ferrel.schema.json"])
 
+    def test_a_wrong_name_for_the_experiment_leads_to_the_right_one(self):
+        self.ferrel("new", "experiment", "mine")
+        self.ferrel("new", "experiment", "held-suarez", "--from=held-suarez")
+        self.ferrel("new", "component", "drag", "--language=python")
+        self.assertIn("shipped experiment, and not held-suarez.yaml", self.ferrel("run", "held-suarez", *SMALL))
+        self.assertNotIn("warning", self.ferrel("check", "held-suarez.yaml") + self.ferrel("check", "shallow-water"))
+        checkpoint = str(next(Path("runs").rglob("*.h5")))
+        for name, advice in (("mine", "'mine.yaml'?"), ("drag", "'drag/drag.yaml'?"), ("drag/", "'drag/drag.yaml'?"),
+                             ("drag/drag", "'drag/drag.yaml'?"), ("runs", "Give a YAML file."),
+                             ("runs/held-suarez", "'runs/held-suarez/experiment.yaml'?"),
+                             ("drag/drag.py", "under 'plugins'"), (checkpoint, "with --restart")):
+            self.assertIn(advice, self.ferrel("run", name, status=2))
+
+    def test_a_misspelt_extension_is_named(self):
+        for text, advice in (("extends: column", "1: the experiment has no option 'extends'. Did you mean 'extend'?"),
+                             ("extend: column\nremoves: gases", "Did you mean 'remove'?"),
+                             ("duration: 1 d\nremove: gases", "2: 'remove' works only beside 'extend'")):
+            Path("mine.yaml").write_text(text)
+            self.assertIn(advice, self.ferrel("check", "mine.yaml", status=2))
+
     def test_a_component_s_experiment_fits_its_schema(self):
         for language in ("cpp", "python"):
             self.ferrel("new", "component", language, "--language", language)
