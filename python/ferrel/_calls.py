@@ -24,6 +24,10 @@ def note_failure(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{trace}".encode(errors="backslashreplace").decode()
 
 
+def has_component_failed() -> bool:
+    return bool(_failures)
+
+
 @contextmanager
 def calling() -> Iterator[None]:
     with LOCK:

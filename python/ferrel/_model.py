@@ -51,7 +51,7 @@ class Model:
         self._total_steps: int = facts["total_steps"]
         self._obstacle = ""  # why it cannot step
         for warning in facts["warnings"]:
-            warnings.warn(warning, stacklevel=2)
+            warnings.warn(request.reworded(warning), stacklevel=2)
 
     @property
     def steps(self) -> int:

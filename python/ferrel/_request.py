@@ -3,6 +3,7 @@
 import datetime
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -10,13 +11,23 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._calls import calling
+from ._calls import calling, has_component_failed
 from ._component import Component
 from ._driver import TypeEntry, entry_of
 
 FilePath = str | os.PathLike[str]
 Experiment = FilePath | Mapping[str, Any]
 Length = str | datetime.timedelta
+
+_FLAG = re.compile(r"(?<!\S)--(set|duration|output|overwrite|resume|restart|device|precision|threads)"
+                   r"(?: (cpu|cuda|f32|\d+))?(?![\w/-])")
+
+
+def _as_keyword(flag: re.Match[str]) -> str:
+    name, value = flag.groups()
+    if value:
+        return f"`{name}={value if value.isdigit() else repr(value)}`"
+    return f"`{name}=True`" if name in ("overwrite", "resume") else f"`{name}`"
 
 
 def as_text(length: Length) -> str:
@@ -33,7 +44,8 @@ class Request:
         self.is_dict = isinstance(experiment, Mapping)
         self.source = os.fsencode(self._as_yaml(experiment) if isinstance(experiment, Mapping)
                                   else os.path.expanduser(experiment))
-        words = [f"--set={key}={self._as_value(value)}" for key, value in (settings or {}).items()]
+        self._settings = {key: self._as_value(value) for key, value in (settings or {}).items()}
+        words = [f"--set={key}={value}" for key, value in self._settings.items()]
         words += [f"--{flag}" if value is True else f"--{flag}={self._as_value(value)}"
                   for flag, value in flags.items() if value is not None and value is not False]
         self.flags = [os.fsencode(word) for word in words]
@@ -45,8 +57,18 @@ class Request:
             _core.set_script_types(list(self._entries.values()))
             try:
                 yield
+            except (_core.InputError, _core.RunError) as error:
+                if not has_component_failed():  # whose words are the user's own
+                    error.args = (self.reworded(str(error)),)
+                raise
             finally:
                 _core.set_script_types([])
+
+    def reworded(self, message: str) -> str:
+        """The library's message, with keywords in the place of the program's flags."""
+        for key, value in self._settings.items():
+            message = message.replace(f"--set {key}={value}:", f"set[{key!r}]:")
+        return _FLAG.sub(_as_keyword, message)
 
     def _plain(self, value: object) -> object:
         if isinstance(value, (type, Component)):

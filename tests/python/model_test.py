@@ -64,6 +64,23 @@ def test_bad_input_is_named(experiment, keywords, message):
         ferrel.Model(experiment, **keywords)
 
 
+def test_messages_name_keywords_and_not_flags():
+    ferrel.run(column({"type": "slab_ocean"}, {"type": "gray"}, {"type": "boundary_layer"}), output="my--output")
+    for keywords, words in [({"set": {"levles": 3}}, "set['levles']: the experiment has no option"),
+                            ({"duration": "10"}, "`duration`: "), ({"threads": 0}, "`threads`: "),
+                            ({"resume": True, "restart": "a.h5"}, "`resume=True` goes on"),
+                            ({"output": "my--output"}, "my--output holds another run. Choose a new folder with "
+                                                       "`output`, go on with `resume=True`, or add `overwrite=True`.")]:
+        with pytest.raises(ferrel.InputError) as caught:
+            ferrel.run(planet(), **keywords)
+        assert words in str(caught.value) and " --" not in f" {caught.value}"
+    with pytest.warns(UserWarning, match=r"set\['radiation.type'\]: dropped"):
+        ferrel.Model({"extend": "column", "components": [{"type": "rrtmgp", "tables": "reduced"}]},
+                     set={"radiation.type": "gray"})
+    with pytest.raises(ferrel.RunError, match="my tool lacks --output"):
+        ferrel.run(column({"type": component(run=lambda self, step: int("my tool lacks --output"))}))
+
+
 def test_a_bad_request_leaves_the_model_as_it_was():
     model = ferrel.Model(planet())
     for length, message in [(25, "leaves 24"), (-1, "-1 steps"), ("90 min", "whole number of steps of 1 h")]:
