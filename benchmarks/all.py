@@ -37,6 +37,7 @@ def commands(arguments: argparse.Namespace) -> list[list[str]]:
             ["remap", *([] if shutil.which("cdo") else ["--no-peer"]), *clock],
             ["coupler"],
             ["python_component"],
+            ["waiting"],
             ["overlap", f"--launcher={arguments.launcher} -n"],
             ["scaling", f"--launcher={arguments.launcher}"],
             ["checkpoint", f"--launcher={arguments.launcher}"],
