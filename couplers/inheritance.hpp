@@ -8,10 +8,6 @@
 
 namespace ferrel::detail {
 
-/// A stored experiment, with the plan's spelling wherever the two mean the same: "1 d" for "24h", and an option at its
-/// default for a key that is missing. Components are matched by name, or else by their place in the list.
-Setting in_words_of(const Plan& plan, Setting stored);
-
 /// What a model takes over from a stored one, member by member and field by field.
 class Inheritance {
  public:

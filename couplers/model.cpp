@@ -4,6 +4,7 @@
 
 #include "couplers/host_state.hpp"
 #include "couplers/model_parts.hpp"
+#include "couplers/respelling.hpp"
 #include "couplers/state_hash.hpp"
 #include "framework/device/kernel_stats.hpp"
 #include "framework/device/trace_range.hpp"

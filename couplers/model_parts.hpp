@@ -51,12 +51,14 @@ struct Model::Parts {
   void allocate(std::shared_ptr<Device> on);
   void initialize() const;
   void cold_start(std::size_t member) const;
+  void become_ready() const;
+
+  // Steps of `resume`, in model_resume.cpp.
   void cold_start_beside(std::size_t member, const std::vector<const detail::Kept*>& inherited) const;
   bool had_lag(std::size_t member, const detail::Inheritance& inheritance) const;
   void restore_lag(std::size_t member, const detail::Inheritance& inheritance, const StateSource& source) const;
   void fill_new_means(std::size_t member, const std::vector<const detail::Kept*>& inherited) const;
   void restore_coupler(const detail::Inheritance& inheritance, const StateSource& source);
-  void become_ready() const;
 };
 
 }  // namespace ferrel
