@@ -26,7 +26,7 @@ set_source_files_properties(embedded.cpp data/catalogue.cpp PROPERTIES
   INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES}")
-set_property(SOURCE inspect.cpp program.cpp summary.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE exit_status.cpp inspect.cpp program.cpp summary.cpp PROPERTY COMPILE_DEFINITIONS
   FERREL_VERSION="${PROJECT_VERSION}" FERREL_CPU="${FERREL_CPU}"
   FERREL_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   FERREL_CUDA_BUILD="${CMAKE_CUDA_COMPILER_VERSION} for ${architectures}")

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "experiments/how.hpp"
+#include "experiments/verify/heap_counter.hpp"
 #include "framework/settings/unit_text.hpp"
 #include "framework/settings/units.hpp"
 

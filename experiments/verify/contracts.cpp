@@ -61,8 +61,7 @@ Finding budgets(Trial& trial) {
     if (!(std::abs(error) <= bound)) {
       return failed(
           fmt::format("{} changes by {:.3g} {}, of which declared fluxes explain {:.3g}; they may differ by {:.1g}. "
-                      "Conserve it, or "
-                      "declare its source with budget_flux.",
+                      "Conserve it, or declare its source with budget_flux.",
                       budget.name, line->change, budget.unit, line->change - line->residual, bound));
     }
     residuals += fmt::format("{} {} {:.1g} {}", residuals.empty() ? "closed to" : ",", budget.name, std::abs(error),
@@ -293,8 +292,7 @@ Finding night(Trial& trial) {
     if (is_globe && !(mean >= least && mean <= most)) {
       return failed(
           fmt::format("the planet catches {:.0f} W m-2 {}, not {:.0f} to {:.0f}. Take the solar constant from the "
-                      "Planet, and let the "
-                      "sun set.",
+                      "Planet, and let the sun set.",
                       mean, call.when(), least, most));
     }
   }

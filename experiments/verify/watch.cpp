@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "components/common/noise.hpp"
-#include "experiments/verify/process.hpp"
+#include "experiments/verify/heap_counter.hpp"
 #include "framework/component/box_core.hpp"
 #include "framework/component/supplier.hpp"
 #include "framework/grid/cells.hpp"
