@@ -140,17 +140,15 @@ void Cargo::finish() const {
   if (!parts_.empty()) throw_mismatch();
   if (holds_other_precision_ && !precision_heeded_) {
     throw RunError(
-        "adapt cannot change the precision of a Field<T>, which is part of its type. Name the type of the result, as "
-        "in "
-        "adapt<Air<double>>(device, air), or hold an AnyField.");
+        "adapt cannot change the precision of a Field<T>, which is part of its type. Name the type of the result, "
+        "as in adapt<Air<double>>(device, air), or hold an AnyField.");
   }
 }
 
 void Cargo::throw_mismatch() {
   throw RunError(
-      "adapt found that the result loads other parts than the source saved. Both must serialize the same members in "
-      "the "
-      "same order, and only float and double may stand for each other.");
+      "adapt found that the result loads other parts than the source saved. Both must serialize the same members "
+      "in the same order, and only float and double may stand for each other.");
 }
 
 }  // namespace ferrel::detail

@@ -6,12 +6,12 @@
 #include <ctime>
 #include <limits>
 #include <nlohmann/json.hpp>
-#include <numbers>
 #include <numeric>
 
 #include "experiments/commands.hpp"
 #include "experiments/how.hpp"
 #include "experiments/radiate_columns.hpp"
+#include "experiments/radiate_humidity.hpp"
 #include "framework/error.hpp"
 #include "framework/settings/options.hpp"
 
@@ -108,9 +108,8 @@ void add_aerosols(HostColumns& c) {
     const bool hazy = i % c.columns % 2 == 0;
     sulfate.push_back(hazy && pressure > 5'000 && pressure < 10'000 ? 1e-6 : 0);
     dust.push_back(hazy && pressure > 70'000 && pressure < 90'000 ? 3e-5 : 0);
-    const double specific_humidity = std::max(vapour[i] / (vapour[i] + 0.028964 / 0.018016), 1e-7);
-    const double saturation = std::exp(17.67 * (temperature - 273.16) / (temperature - 29.65));
-    c.relative_humidity.push_back(std::min(0.00263 * pressure * specific_humidity / saturation, 1.0));
+    const double specific_humidity = vapour[i] / (vapour[i] + 0.028964 / 0.018016);
+    c.relative_humidity.push_back(radiate::aerosol_humidity(pressure, temperature, specific_humidity));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "experiments/radiate_humidity.hpp"
 #include "framework/error.hpp"
 
 namespace ferrel::detail::radiate {
@@ -266,10 +267,8 @@ class Reader {
     for (const std::string& species : options_.aerosols) air_[species].resize(cells_);
     Values& relative_humidity = air_["relative_humidity"];
     for (Index cell = 0; cell < cells_; ++cell) {
-      const double ratio = to_mass * vapour[cell], t = temperature[cell];
-      const double saturation = std::exp(17.67 * (t - 273.16) / (t - 29.65));  // over its value at the triple point
-      relative_humidity.push_back(
-          std::min(0.00263 * pressure[cell] * std::max(ratio / (1 + ratio), 1e-7) / saturation, 1.0));
+      const double ratio = to_mass * vapour[cell];
+      relative_humidity.push_back(aerosol_humidity(pressure[cell], temperature[cell], ratio / (1 + ratio)));
 
       const auto type = static_cast<int>(types[cell]);
       if (type != types[cell])

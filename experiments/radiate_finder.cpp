@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "framework/error.hpp"
@@ -168,8 +167,8 @@ void Finder::check_meaning(const Quantity& q, const std::string& label, const So
 }
 
 bool Finder::find_calendar(const std::string& variable) const {
-  std::string name = calendar_flag_.value_or(variable.empty() ? "" : file_.attribute(variable, "calendar"));
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string name =
+      lower_case(calendar_flag_.value_or(variable.empty() ? "" : file_.attribute(variable, "calendar")));
   try {
     if (!name.empty()) found_.calendar = Calendar::named(name);
     return true;

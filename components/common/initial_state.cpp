@@ -9,15 +9,13 @@
 #include "components/common/initial_files.hpp"
 #include "components/common/noise.hpp"
 #include "components/common/thermodynamics.hpp"
+#include "framework/grid/place.hpp"
 
 namespace ferrel {
 namespace {
 
-constexpr double pi = std::numbers::pi;
-
-struct Place {
-  double longitude, latitude;  // [rad]
-};
+using detail::Place;
+using std::numbers::pi;
 
 double angle_between(Place a, Place b) {
   const double cosine = std::sin(a.latitude) * std::sin(b.latitude) +

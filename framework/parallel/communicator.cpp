@@ -43,8 +43,8 @@ void start_mpi(const detail::Launcher& launcher) {
   if (size > 1 || !launcher.has_other_ranks) return;
   throw InputError(
       fmt::format("A launcher started several processes ({}), but MPI finds each alone. Use the mpirun of {}, or srun "
-                  "with an --mpi "
-                  "that suits it. If the processes are meant to be separate runs, set FERREL_MPI=no.",
+                  "with an --mpi that suits it. If the processes are meant to be separate runs, "
+                  "set FERREL_MPI=no.",
                   launcher.evidence, detail::mpi_library()));
 }
 

@@ -1,13 +1,12 @@
 """Fluxes through clouds, with and without aerosols, against those that RTE-RRTMGP published for its all-sky example."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import xarray
 
-from common import ROOT, Check, Session
+from common import TEST_DATA, Check, Session
 
 SOURCE = "rrtmgp-data v1.9"
 TOLERANCES = {"f64": {"lw": 1e-5, "sw": 1e-5}, "f32": {"lw": 0.005, "sw": 0.1}}  # W m-2
@@ -29,7 +28,7 @@ def largest_error(session: Session, reference: Path, precision: str, fluxes: dic
 
 
 def validate(session: Session) -> Iterator[Check]:
-    data = Path(os.environ.get("FERREL_TEST_DATA", ROOT.parent / "shared/data")) / "all-sky"
+    data = TEST_DATA / "all-sky"
     if not (data / "lw.nc").is_file():
         raise SystemExit(f"{data} has no lw.nc. Set FERREL_TEST_DATA; docs/validation.md names the files.")
     session.folder.mkdir(parents=True, exist_ok=True)

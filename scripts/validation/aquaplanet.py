@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy
-from common import ELEMENT_CORE, Check, Core, Run, Session
+from common import DAY, ELEMENT_CORE, Check, Core, Run, Session
 from xarray import DataArray, Dataset
 
-DAY = 86400
 SCHEMES: dict[str, dict[str, str]] = {"rrtmgp": {}, "gray": {"radiation.type": "gray"}}
 
 

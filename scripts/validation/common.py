@@ -4,6 +4,7 @@ A topic is a file beside this one with a function `validate(session: Session) ->
 """
 
 import json
+import os
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,8 @@ import xarray
 from matplotlib.figure import Figure
 
 ROOT = Path(__file__).resolve().parents[2]
+TEST_DATA = Path(os.environ.get("FERREL_TEST_DATA", ROOT.parent / "shared/data"))
+DAY = 86400  # [s]
 
 
 @dataclass(frozen=True)

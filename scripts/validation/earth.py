@@ -3,18 +3,16 @@
 Run as a program, it assesses finished runs: earth.py FOLDER...
 """
 
-import os
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy
 import xarray
-from common import ROOT, SPECTRAL_CORE, Check, Run, Session
+from common import DAY, ROOT, SPECTRAL_CORE, TEST_DATA, Check, Run, Session
 from xarray import DataArray, Dataset
 
-DAY = 86400
-OBSERVED = Path(os.environ.get("FERREL_TEST_DATA", ROOT.parent / "shared/data")) / "observed/mxclim.nc"
+OBSERVED = TEST_DATA / "observed/mxclim.nc"
 RUNS: dict[str, Mapping[str, object]] = {
     "earth": {},
     "spectral-earth": SPECTRAL_CORE.settings,

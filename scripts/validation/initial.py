@@ -1,15 +1,13 @@
 """Five days from the ERA5 sample over the Earth's topography, with either core."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import xarray
 
-from common import ELEMENT_CORE, ROOT, SPECTRAL_CORE, Check, Core, Run, Session
+from common import ELEMENT_CORE, SPECTRAL_CORE, TEST_DATA, Check, Core, Run, Session
 
-SAMPLE = Path(os.environ.get("FERREL_TEST_DATA", ROOT.parent / "shared/data")) / "observed/era5_tl31_19590102T00.nc"
+SAMPLE = TEST_DATA / "observed/era5_tl31_19590102T00.nc"
 GRAVITY = 9.80665
 STEPS_AN_HOUR = 2
 EXPERIMENT = """

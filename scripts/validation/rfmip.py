@@ -1,13 +1,12 @@
 """Clear-sky fluxes for the 1,800 atmospheres of RFMIP, against those that RTE-RRTMGP published for them."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import xarray
 
-from common import ROOT, Check, Session
+from common import TEST_DATA, Check, Session
 
 SOURCE = "rrtmgp-data v1.9"
 TOLERANCES = {  # W m-2
@@ -22,7 +21,7 @@ def load(path: Path) -> xarray.Dataset:
 
 
 def validate(session: Session) -> Iterator[Check]:
-    data = Path(os.environ.get("FERREL_TEST_DATA", ROOT.parent / "shared/data")) / "rfmip"
+    data = TEST_DATA / "rfmip"
     if not (data / "input.nc").is_file():
         raise SystemExit(f"{data} has no input.nc. Set FERREL_TEST_DATA; docs/validation.md names the files.")
     session.folder.mkdir(parents=True, exist_ok=True)

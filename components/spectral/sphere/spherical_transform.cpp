@@ -14,7 +14,6 @@ namespace ferrel::spectral {
 namespace {
 
 using detail::Pass;
-using detail::SphericalKind;
 
 int checked_fields(int fields) {
   if (fields < 1)
