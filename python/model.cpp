@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "components/common/short_names.hpp"
+#include "couplers/branch.hpp"
 #include "experiments/extension.hpp"
 #include "experiments/interruptions.hpp"
 #include "experiments/run_experiment.hpp"
@@ -8,6 +9,7 @@
 #include "experiments/summary.hpp"
 #include "framework/component/box_core.hpp"
 #include "framework/device/all_streams.hpp"
+#include "framework/settings/units.hpp"
 #include "io/experiment_file.hpp"
 #include "python/array.hpp"
 #include "python/bindings.hpp"
@@ -122,6 +124,17 @@ py::list fields_of(const Model& model) {
   return fields;
 }
 
+/// Of each face, p / p_s at the planet's own surface pressure. The experiment has that in whatever unit it was given.
+std::vector<double> hybrid_faces(const Setting& experiment) {
+  const double surface_pressure = parse_quantity(text_at(experiment, {"planet", "surface_pressure"}), "Pa");
+  const Setting& levels = *experiment.find("levels");
+  const std::vector<Setting>&a = levels.find("a")->items, &b = levels.find("b")->items;
+  std::vector<double> faces;
+  for (std::size_t k = 0; k < a.size(); ++k)
+    faces.push_back(parse_quantity(a[k].text, "Pa") / surface_pressure + parse_quantity(b[k].text, "1"));
+  return faces;
+}
+
 py::dict facts_of(const Simulation& simulation) {
   const Model& model = simulation.model;
   const Grid& grid = model.grid();
@@ -130,6 +143,9 @@ py::dict facts_of(const Simulation& simulation) {
   facts["heading"] = heading(simulation);
   facts["warnings"] = simulation.how.ranks.rank() == 0 ? simulation.warnings : std::vector<std::string>{};
   facts["dt"] = model.clock().step().count();
+  facts["start"] = to_string(model.clock().start());
+  facts["calendar"] = model.clock().calendar().name();
+  facts["faces"] = model.box() != nullptr ? std::vector<double>{} : hybrid_faces(model.resolved());
   facts["total_steps"] = model.total_steps();
   facts["fields"] = fields_of(model);
   facts["grid"] = py::make_tuple(grid.space->global_size, model.levels(), bytes_of(grid.longitude),

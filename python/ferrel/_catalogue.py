@@ -28,7 +28,10 @@ SHORT_NAMES = [ShortName(*entry) for entry in _core.short_names()]
 class Catalogue:
     def __init__(self, core: _core.Model, facts: dict[str, Any]) -> None:
         self.core = core
-        self.experiment: dict[str, Any] = facts["experiment"]
+        self.start: str = facts["start"]
+        self.calendar: str = facts["calendar"]
+        self.faces = np.array(facts["faces"])
+        """The hybrid levels, as shares of the surface pressure. Empty in a box."""
         self.grid = grid_of(*facts["grid"])
         self.microseconds_a_step: int = facts["dt"]
         self.box = [(name, unit, np.frombuffer(values)) for name, unit, values in facts["box"]]

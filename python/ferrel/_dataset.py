@@ -86,12 +86,7 @@ def vertical_coordinates(model: Catalogue) -> dict[str, Any]:
     if model.box:
         name, unit, values = model.box[0]
         return {name: (name, values.copy(), {"units": unit})}
-
-    def number(text: str) -> float:
-        return float(text.split()[0])
-
-    a, b = (np.array([number(text) for text in model.experiment["levels"][key]]) for key in "ab")
-    faces = a / number(model.experiment["planet"]["surface_pressure"]) + b
+    faces = model.faces.copy()
     return {name: (name, values, {"long_name": f"hybrid level at layer {where}", "units": "1", "positive": "down"})
             for name, values, where in [("lev", (faces[:-1] + faces[1:]) / 2, "centres"), ("ilev", faces, "faces")]}
 
@@ -101,8 +96,8 @@ def time_coordinate(model: Catalogue) -> Any:
     if model.box:
         return (), microseconds / 1e6, {"long_name": "time", "units": "s"}
     import cftime
-    date = cftime.num2date(microseconds, f"microseconds since {model.experiment['start']}",
-                           model.experiment["calendar"], only_use_cftime_datetimes=True)
+    date = cftime.num2date(microseconds, f"microseconds since {model.start}", model.calendar,
+                           only_use_cftime_datetimes=True)
     return (), np.array(date, object), {"standard_name": "time"}
 
 

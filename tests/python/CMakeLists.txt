@@ -3,7 +3,7 @@ if(NOT TARGET ferrel_python)
 endif()
 
 get_property(python TARGET ferrel_python PROPERTY INTERPRETER)
-foreach(group model component program ranks radiation)
+foreach(group model dataset component program ranks radiation)
   add_test(NAME Python.${group}
            COMMAND "${python}" -B -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/${group}_test.py")
   set_tests_properties(Python.${group} PROPERTIES ENVIRONMENT
