@@ -40,4 +40,10 @@ void in_job(const std::function<void()>& work) {
   }
 }
 
+int rank_in_job() {
+  int has_started = 0;
+  MPI_Initialized(&has_started);
+  return (has_started != 0 ? program_ranks() : spare_ranks()).rank();
+}
+
 }  // namespace ferrel::detail::python

@@ -8,4 +8,8 @@ namespace ferrel::detail::python {
 /// some waiting for ever, so it is printed and ends the job. So does a rank's exit with a status other than 0.
 void in_job(const std::function<void()>& work);
 
+/// This process's rank. The call that starts MPI also starts to watch for a rank that exits alone; no later one needs
+/// the other ranks.
+int rank_in_job();
+
 }  // namespace ferrel::detail::python

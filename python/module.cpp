@@ -1,8 +1,8 @@
 #include "experiments/commands.hpp"
 #include "experiments/exit_status.hpp"
-#include "experiments/how.hpp"
 #include "framework/error.hpp"
 #include "python/bindings.hpp"
+#include "python/job.hpp"
 
 PYBIND11_MODULE(_core, module) {
   using namespace ferrel;
@@ -13,7 +13,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_exception<InputError>(module, "InputError", PyExc_ValueError);
   py::register_exception<RunError>(module, "RunError", PyExc_RuntimeError);
   module.def("main", run_program, py::call_guard<py::gil_scoped_release>());
-  module.def("rank", [] { return program_ranks().rank(); });
+  module.def("rank", rank_in_job);
   bind_array(module);
   bind_component(module);
   bind_model(module);

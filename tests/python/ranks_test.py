@@ -76,6 +76,9 @@ def test_an_exception_on_one_rank_ends_all_with_its_traceback(text):
     assert all(word in printed for word in ["on rank 1", 'faulty.py", line 7', "OverflowError: too hot"]), printed
 
 
-def test_a_script_that_fails_on_one_rank_ends_all():
-    printed = script(f"model = ferrel.Model({saved(planet())!r})\nassert ferrel.rank() == 0\nmodel.step(24)", status=1)
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_script_that_fails_on_one_rank_ends_all(place):
+    lines = [f"model = ferrel.Model({saved(planet())!r})", "model.step(24)"]
+    lines.insert(place, "assert ferrel.rank() == 0")
+    printed = script("\n".join(lines), status=1)
     assert "AssertionError" in printed
