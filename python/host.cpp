@@ -20,14 +20,14 @@ PyStatus initialize() {
   return status;
 }
 
-/// Where an installed tree and a build folder keep the package.
-void prefer_own_package(const fs::path& libraries) {
-  for (const fs::path& folder : {libraries / "python3/dist-packages", libraries.parent_path() / "python"}) {
-    if (!fs::exists(folder / "ferrel")) continue;
-    PyObject* entry = PyUnicode_DecodeFSDefault(folder.c_str());
-    PyList_Insert(PySys_GetObject("path"), 0, entry);
-    Py_DECREF(entry);
-  }
+/// Its folder leads the path only for the import: under /usr it holds all of the system's packages, which would hide
+/// the user's own.
+bool import_own_package(const fs::path& libraries) {
+  const fs::path installed = libraries / "python3/dist-packages", built = libraries.parent_path() / "python";
+  PyObject* entry = PyUnicode_DecodeFSDefault((fs::exists(installed / "ferrel") ? installed : built).c_str());
+  PyList_Insert(PySys_GetObject("path"), 0, entry);
+  Py_DECREF(entry);
+  return PyRun_SimpleString("import ferrel, sys; del sys.path[0]; import ferrel._driver") == 0;
 }
 
 }  // namespace
@@ -36,8 +36,7 @@ void prefer_own_package(const fs::path& libraries) {
 extern "C" const char* ferrel_start_python(const char* libraries) {
   if (Py_IsInitialized() != 0) return "it failed before";
   if (const PyStatus status = initialize(); PyStatus_Exception(status) != 0) return status.err_msg;
-  prefer_own_package(libraries);
-  const bool is_imported = PyRun_SimpleString("import ferrel._driver") == 0;
+  const bool is_imported = import_own_package(libraries);
   PyEval_SaveThread();
   return is_imported ? nullptr : "`import ferrel` failed, as shown above";
 }

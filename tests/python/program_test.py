@@ -54,5 +54,13 @@ class MLPScheme(Base):
         assert model["mine"][0] == value
 
 
+def test_the_program_takes_its_own_package_and_leaves_the_path_to_the_user(monkeypatch):
+    Path("mine").mkdir()
+    Path("mine/ferrel.py").write_text("raise ImportError('another one')")
+    monkeypatch.setenv("PYTHONPATH", str(Path("mine").resolve()))
+    Path("plugin.py").write_text(MEMORY.read_text() + "import sys; print('first:', sys.path[0])")
+    assert f"first: {Path('mine').resolve()}\n" in start(PROGRAM, "components", "--set", "plugins=plugin.py")
+
+
 def test_the_program_starts_without_numpy():
     assert "numpy" not in start(sys.executable, "-X", "importtime", "-m", "ferrel", "--version")
