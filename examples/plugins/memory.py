@@ -24,4 +24,4 @@ class Memory(ferrel.Component):
     def run(self, step: ferrel.Step) -> None:
         self.mean += -math.expm1(-step.seconds / self.timescale) * (self.temperature - self.mean)
         self.heating[:] = self.mass * self.heat_capacity * (self.mean - self.temperature) / self.timescale
-        self.total[:] = self.heating.sum(axis=0)
+        self.total[:] = sum(self.heating.values)  # NumPy's own sum picks its order by the count of columns
