@@ -11,8 +11,8 @@
 #include <fstream>
 
 #include "framework/error.hpp"
-#include "io/checkpoint/disk.hpp"
 #include "io/download.hpp"
+#include "io/whole_file.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -47,16 +47,10 @@ std::string read_copy(const CatalogueEntry& entry, const std::string& place) {
 }
 
 void store_copy(const fs::path& file, std::string_view bytes) {
-  const fs::path draft = fmt::format("{}.{}{}", file.string(), getpid(), unfinished_ending);
   try {
     fs::create_directories(file.parent_path());
-    std::ofstream stream(draft, std::ios::binary);
-    if (!stream.write(bytes.data(), std::ssize(bytes)).flush()) throw std::system_error(errno, std::generic_category());
-    sync(draft);
-    fs::rename(draft, file);
+    write_whole_file(file, bytes, fmt::format(".{}.part", getpid()));  // two jobs may fetch at once
   } catch (const std::system_error& error) {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
     throw RunError(fmt::format("cannot write {}: {}. Set FERREL_DATA to a folder that you can write to.", file.string(),
                                error.code().message()));
   }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -14,6 +13,7 @@
 #include "experiments/report/page.hpp"
 #include "experiments/report/streams_json.hpp"
 #include "io/experiment_file.hpp"
+#include "io/whole_file.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -119,17 +119,13 @@ std::string page_of(const std::vector<RunFacts>& runs) {
   return page_around(page.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-/// The page appears whole or not at all.
 void write_page(const fs::path& path, const std::string& html) {
-  const fs::path draft = path.string() + ".part";
-  std::ofstream file(draft, std::ios::binary);
-  file << html;
-  file.close();
-  if (file) return fs::rename(draft, path);
-  const std::string reason = std::generic_category().message(errno);
-  std::error_code ignored;
-  fs::remove(draft, ignored);
-  throw RunError(fmt::format("cannot write {}: {}. Name another file with --output.", path.string(), reason));
+  try {
+    write_whole_file(path, html);
+  } catch (const std::system_error& error) {
+    throw RunError(
+        fmt::format("cannot write {}: {}. Name another file with --output.", path.string(), error.code().message()));
+  }
 }
 
 void report(const CommandLine& line) {
