@@ -68,37 +68,15 @@ if(FERREL_HAS_CUDA)
   set_tests_properties(CudaRanks.3 PROPERTIES TIMEOUT 120)
 endif()
 
-add_test(NAME Expression.MistakesDoNotCompile
-         COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/framework/field/mistakes_test.py" "${PROJECT_BINARY_DIR}")
-add_test(NAME Scripts.CheckLayers COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/scripts/check_layers_test.py")
-
-foreach(group Ranks Restarts Signals)
-  add_test(NAME System.${group}
-           COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/restart_test.py" $<TARGET_FILE:ferrel> ${group})
-  set_tests_properties(System.${group} PROPERTIES PROCESSORS 2 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
-endforeach()
-foreach(topic New Schema Sweeps)
-  string(TOLOWER ${topic} file)
-  add_test(NAME System.${topic}
-           COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/${file}_test.py" $<TARGET_FILE:ferrel>)
-endforeach()
-set_tests_properties(System.Sweeps PROPERTIES PROCESSORS 2 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
-add_test(NAME System.FuzzCheckpoint
-         COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/checkpoint_fuzz_test.py" $<TARGET_FILE:ferrel>)
-add_executable(planted system/planted.cpp)
-target_link_libraries(planted PRIVATE ferrel_experiments)
-add_test(NAME System.Verify COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/verify_test.py"
-         $<TARGET_FILE:ferrel> $<TARGET_FILE:planted>)
-set_tests_properties(System.Verify PROPERTIES PROCESSORS 2 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
-add_test(NAME System.Data COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/data_test.py"
-         $<TARGET_FILE:ferrel> "${FERREL_DATA_FOLDER}")
-add_test(NAME System.Report
-         COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/report_test.py" $<TARGET_FILE:ferrel>)
-foreach(group Readers CfReader)
-  add_test(NAME System.${group} COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/readers_test.py"
-           $<TARGET_FILE:ferrel> "${PROJECT_SOURCE_DIR}/build/cf-reader/bin/python" ${group})
-  set_tests_properties(System.${group} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
-endforeach()
+# script_test(NAME script [argument...] [PYTHON interpreter] [PROPERTIES name value...])
+function(script_test name script)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" PYTHON PROPERTIES)
+  if(NOT arg_PYTHON)
+    set(arg_PYTHON /usr/bin/python3) # which has Debian's modules
+  endif()
+  add_test(NAME ${name} COMMAND "${arg_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${arg_UNPARSED_ARGUMENTS})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}" ${arg_PROPERTIES})
+endfunction()
 
 # Tests that require the fixture `moved_tree` find Ferrel installed there.
 set(moved_tree "${PROJECT_BINARY_DIR}/moved tree")
@@ -106,40 +84,20 @@ add_test(NAME Install.AndMove
          COMMAND sh -c [[rm -rf "$1/tree" "$2" && "$0" --install "$1" --prefix "$1/tree" && mv "$1/tree" "$2"]]
                  "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" "${moved_tree}")
 set_tests_properties(Install.AndMove PROPERTIES FIXTURES_SETUP moved_tree)
-set(ways Tree)
-set(python /usr/bin/python3)
-if(TARGET ferrel_python)
-  list(APPEND ways Deb Wheel GitUrl)
-  get_target_property(python ferrel_python INTERPRETER)
-endif()
-foreach(way IN LISTS ways)
-  add_test(NAME Install.${way} COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/system/install_test.py"
-           "${PROJECT_BINARY_DIR}" "${moved_tree}" ${way})
-  set_tests_properties(Install.${way} PROPERTIES FIXTURES_REQUIRED moved_tree LABELS packaging
-                       SKIP_REGULAR_EXPRESSION "OK \\(skipped")
-endforeach()
 
-add_test(NAME System.Plugins COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/plugins/plugins_test.py"
-         "${PROJECT_BINARY_DIR}" "${moved_tree}" -v)
-set_tests_properties(System.Plugins PROPERTIES PROCESSORS 2 FIXTURES_REQUIRED moved_tree
-                     ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
-find_path(FERREL_NVTX nvtx3/nvToolsExt.h PATHS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} NO_DEFAULT_PATH)
-if(FERREL_HAS_CUDA AND FERREL_NVTX)
-  add_library(nvtx_listener MODULE system/nvtx_listener.cpp)
-  target_include_directories(nvtx_listener SYSTEM PRIVATE ${FERREL_NVTX})
-  set(listener $<TARGET_FILE:nvtx_listener>)
-endif()
-add_test(NAME System.Tuning
-         COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/system/tuning_test.py" $<TARGET_FILE:ferrel> ${listener})
-add_test(NAME Scripts.Sweep COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/scripts/sweep_test.py")
-add_test(NAME Scripts.Ratchet COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/scripts/ratchet_test.py")
-add_test(NAME Scripts.Benchmarks
-         COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/scripts/benchmarks_test.py" "${FERREL_DATA_FOLDER}")
-add_test(NAME Scripts.CheckPtx COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/scripts/check_ptx_test.py")
+script_test(Expression.MistakesDoNotCompile framework/field/mistakes_test.py "${PROJECT_BINARY_DIR}")
+script_test(System.Plugins plugins/plugins_test.py "${PROJECT_BINARY_DIR}" "${moved_tree}" -v
+            PROPERTIES PROCESSORS 2 FIXTURES_REQUIRED moved_tree)
+script_test(Scripts.Benchmarks scripts/benchmarks_test.py "${FERREL_DATA_FOLDER}")
+script_test(Scripts.CheckLayers scripts/check_layers_test.py)
+script_test(Scripts.CheckPtx scripts/check_ptx_test.py)
+script_test(Scripts.Ratchet scripts/ratchet_test.py)
+script_test(Scripts.Sweep scripts/sweep_test.py)
 if(FERREL_REPRODUCIBLE AND FERREL_HAS_CUDA)
   add_test(NAME Reproducible.GpuCodeRoundsAsACpuDoes
            COMMAND "${PROJECT_SOURCE_DIR}/scripts/check-ptx" "${PROJECT_BINARY_DIR}")
 endif()
-add_subdirectory(python)
 
+add_subdirectory(system)
+add_subdirectory(python)
 add_subdirectory(manual)
