@@ -68,6 +68,16 @@ class Tree(Case):
             self.assertNotIn(str(BUILD), text)
         self.assertEqual([file for file in TREE.rglob("*") if file.is_symlink()], [])
 
+    def test_each_data_file_has_its_licence(self):
+        documents = TREE / "share/doc/ferrel"
+        notice = (documents / "copyright").read_text()
+        patterns = " ".join(re.findall(r"(?m)^Files: (share/.*)", notice)).split()
+        names = re.findall(r"(?m)^[a-z].*/(.*)", (documents / "experiments/data/catalogue.txt").read_text())
+        self.assertIn("rrtmgp-gas-lw-g256.nc", names)
+        self.assertEqual([name for name in names if not any(map(Path("share/ferrel/data", name).match, patterns))], [])
+        for text in filter(Path.exists, map(Path, re.findall(r"/usr/share/common-licenses/[\w.-]*\w", notice))):
+            self.assertEqual((documents / "licenses" / text.name).read_text(), text.read_text())
+
     def test_a_program_finds_it_through_the_path(self):
         for part in ("bin", "lib"):  # as /bin and /lib lead into /usr
             (self.folder / part).symlink_to(TREE / part)
