@@ -8,6 +8,7 @@ dependencies:
   - cxx-compiler
   - gxx_linux-64=12  # which every CUDA from 12.0 accepts
   - cmake>=3.25
+  - make  # for CMake's default generator, with which plugins are built
   - ninja
   - pkg-config
 

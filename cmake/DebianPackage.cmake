@@ -11,7 +11,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-openmp) # dpkg-shlibdeps would take any build of it
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, openmpi-bin")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, gfortran, libboost-serialization-dev, libxsimd-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, gfortran, libboost-serialization-dev, libxsimd-dev, make")
 if(TARGET ferrel_python)
   get_directory_property(minor DIRECTORY python DEFINITION Python_VERSION_MINOR)
   math(EXPR next "${minor} + 1")
