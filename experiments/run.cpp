@@ -54,6 +54,7 @@ class Run {
     groups.dismiss(/*has_failed=*/false);
   }
 
+  const fs::path& folder() const { return folder_; }
   bool is_out_of_time() const { return ending_ == Request::wall_limit; }
 
  private:
@@ -320,7 +321,7 @@ bool run_member(const Setting& experiment, const CommandLine& line, std::shared_
 
 void run_command(const Arguments& arguments) { run_experiment(arguments, nullptr); }
 
-void run_experiment(const Arguments& arguments, const Setting* given) {
+fs::path run_experiment(const Arguments& arguments, const Setting* given) {
   CommandLine line("run", "Runs an experiment: a YAML file, or one that `ferrel info` lists.");
   line.positional("EXPERIMENT")
       .option("duration", "TIME", "how long to simulate from the experiment's start, such as 10d or 1year")
@@ -331,15 +332,20 @@ void run_experiment(const Arguments& arguments, const Setting* given) {
       .repeatable("sweep", "KEY=a,b,c", "run once for each value, in FOLDER/KEY=VALUE; may be repeated")
       .how();
   const CommandLine blank = line;
-  if (!line.parse(arguments)) return;
+  if (!line.parse(arguments)) return {};
   if (line.has("resume") && (line.has("restart") || line.has("overwrite"))) {
     throw InputError(
         fmt::format("--resume goes on with the run in a folder, and --{} begins a new one. Give one of the two.",
                     line.has("restart") ? "restart" : "overwrite"));
   }
   const Setting experiment = given != nullptr ? *given : load_experiment(*line.text("EXPERIMENT"));
-  if (line.has("sweep")) return run_sweep(experiment, blank, arguments);
-  carry_out(std::make_shared<Run>(experiment, line, std::make_shared<Interruptions>(), /*is_member=*/false));
+  if (line.has("sweep")) {
+    run_sweep(experiment, blank, arguments);
+    return {};
+  }
+  const auto run = std::make_shared<Run>(experiment, line, std::make_shared<Interruptions>(), /*is_member=*/false);
+  carry_out(run);
+  return run->folder();
 }
 
 }  // namespace ferrel::detail

@@ -91,22 +91,21 @@ std::unique_ptr<Simulation> make_model(const std::string& source, bool is_dict, 
   return simulation;
 }
 
-/// Returns the experiment's name. Ctrl-C, which the run hears itself, comes out as it does anywhere in Python.
-std::string run(const std::string& source, bool is_dict, Arguments flags) {
-  std::string name = "experiment";
+/// Returns the run's folder. Ctrl-C, which the run hears itself, comes out as it does anywhere in Python.
+py::bytes run(const std::string& source, bool is_dict, Arguments flags) {
+  fs::path folder;
   try {
     unlocked([&] {
       const Setting experiment = read(source, is_dict);
-      if (const Setting* given = experiment.find("name")) name = given->text;
       flags.emplace_back("EXPERIMENT");
-      run_experiment(flags, &experiment);
+      folder = run_experiment(flags, &experiment);
     });
   } catch (const RunError& error) {
     if (Interruptions::take_signal() != Interruptions::Request::stop) throw;
     PyErr_SetString(PyExc_KeyboardInterrupt, error.what());
     throw py::error_already_set();
   }
-  return name;
+  return folder.string();
 }
 
 /// The name, the unit and whether it is exchanged, of each field that a component declared.

@@ -23,8 +23,7 @@ def run(experiment: Experiment, *, set: Mapping[str, Any] | None = None, types: 
     request = Request(experiment, set, types, duration=duration, output=output, overwrite=overwrite, resume=resume,
                       restart=restart, device=device, precision=precision, threads=threads)
     with request.calling():
-        name = _core.run(request.source, request.is_dict, request.flags)
-    return Path(output or f"runs/{(set or {}).get('name', name)}")
+        return Path(os.fsdecode(_core.run(request.source, request.is_dict, request.flags)))
 
 
 def rank() -> int:

@@ -19,6 +19,12 @@ def test_both_programs_and_a_script_give_the_same_bits(monkeypatch):
     assert hash_of("program") == hash_of("module") == hash_of(ferrel.run(experiment))
 
 
+@pytest.mark.parametrize("name", ["a b", "'a b'", " a b "])
+def test_a_script_gets_the_folder_that_the_program_chose(name):
+    assert ferrel.run(column(), set={"name": name}) == Path("runs/a b")
+    assert Path("runs/a b/summary.json").exists()
+
+
 def test_the_program_describes_and_verifies_a_class():
     text = start(PROGRAM, "components", "memory", "--set", f"plugins={MEMORY}")
     assert "running mean of its own temperature" in text and "timescale" in text
