@@ -14,6 +14,7 @@
 #include "framework/error.hpp"
 #include "io/checkpoint/checkpoint_folder.hpp"
 #include "io/experiment_file.hpp"
+#include "io/whole_file.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -136,15 +137,11 @@ void RunRecord::log(std::string_view line) {
 
 void RunRecord::write(std::string_view name, std::string_view content) const {
   ranks_.on_first([&] {
-    const fs::path unfinished = path_ / (std::string(name) + ".part");
-    std::ofstream file(unfinished, std::ios::binary);
-    file << content;
-    file.close();
-    if (!file) {
-      throw RunError(
-          fmt::format("cannot write {}: {}.", (path_ / name).string(), std::generic_category().message(errno)));
+    try {
+      write_whole_file(path_ / name, content);
+    } catch (const std::system_error& error) {
+      throw RunError(fmt::format("cannot write {}: {}.", (path_ / name).string(), error.code().message()));
     }
-    fs::rename(unfinished, path_ / name);
   });
 }
 
