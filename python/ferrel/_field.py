@@ -110,6 +110,12 @@ class Field(NDArrayOperatorsMixin):  # type: ignore[misc]
     def __len__(self) -> int:
         return self.shape[0]
 
+    def __bool__(self) -> bool:
+        return bool(self.values)
+
+    def __float__(self) -> float:
+        return float(self.values.item())
+
     def __getitem__(self, key: Any) -> Any:
         return self.values[key]
 

@@ -113,6 +113,22 @@ def test_imports_are_converted_averaged_or_defaulted():
     assert model["sum"][0] == (0 + 1 + 2 + 3) / 4 * 60 + 7
 
 
+def test_a_field_of_one_value_is_a_number_and_a_truth():
+    seen = []
+
+    def declare(self, d):
+        self.count, self.profile = d.state("count", "global"), d.state("profile", "centres")
+
+    def run(self, step):
+        seen.append((bool(self.count), float(self.count)))
+        self.count += 1
+        with pytest.raises(ValueError, match="ambiguous"):
+            bool(self.profile)
+
+    ferrel.Model(column({"type": component(declare, run)})).step(2)
+    assert seen == [(False, 0), (True, 1)]
+
+
 def test_a_declared_flux_closes_the_budget():
     def declare(self, d):
         self.heating = d.tendency_of("air_temperature", "W m-2", "centres")
