@@ -141,6 +141,7 @@ py::dict facts_of(const Simulation& simulation) {
   facts["experiment"] = to_python(simulation.pinned());
   facts["heading"] = heading(simulation);
   facts["warnings"] = simulation.how.ranks.rank() == 0 ? simulation.warnings : std::vector<std::string>{};
+  facts["ranks"] = simulation.how.ranks.size();
   facts["dt"] = model.clock().step().count();
   facts["start"] = to_string(model.clock().start());
   facts["calendar"] = model.clock().calendar().name();

@@ -49,6 +49,7 @@ class Model:
         self.experiment, self.grid, self.dt = facts["experiment"], self._catalogue.grid, facts["dt"] / 1e6
         self._heading: str = facts["heading"]
         self._total_steps: int = facts["total_steps"]
+        self._is_alone: bool = facts["ranks"] == 1
         self._obstacle = ""  # why it cannot step
         for warning in facts["warnings"]:
             warnings.warn(request.reworded(warning), stacklevel=2)
@@ -127,7 +128,8 @@ class Model:
         return self
 
     def __exit__(self, kind: object, error: object, trace: object) -> None:
-        if error is None and not self._obstacle:
+        # An exception may be this rank's alone, and closing needs them all.
+        if not self._obstacle and (error is None or self._is_alone):
             self.close()
 
     def __repr__(self) -> str:

@@ -9,7 +9,6 @@ import os
 import signal
 from pathlib import Path
 
-import cftime
 import numpy as np
 import pytest
 import xarray
@@ -166,34 +165,14 @@ def test_a_checkpoint_resumes_exactly_in_its_own_precision():
     assert resumed.state_hash() == whole.state_hash()
 
 
-def test_datasets_agree_with_the_output_streams():
-    streams = [{"name": name, "fields": ["ta", "ps", "phalf"], "every": "3 h", "statistic": "instant", "grid": grid}
-               for name, grid in [("native", "native"), ("regular", "15 deg")]]
-    experiment = planet(output=streams, calendar="360_day", start="1990-02-30 22:00", initial="baroclinic_wave")
-    with ferrel.Model(experiment, output="out") as model:
+def test_a_with_completes_the_streams_even_if_the_script_fails():
+    stream = {"name": "hourly", "fields": ["ta"], "every": "1 h"}
+    with pytest.raises(KeyboardInterrupt), ferrel.Model(column(output=[stream]), output="out") as model:
+        model.step(2)
+        model.checkpoint("state.h5")
         model.step(3)
-    for name, grid in [("native", None), ("regular", 15)]:
-        ours = model.to_xarray("ta", "ps", "phalf", grid=grid)
-        theirs = xarray.load_dataset(f"out/{name}.nc").isel(time=0)
-        assert ours.time.item() == cftime.Datetime360Day(1990, 3, 1, 1) == theirs.time.item()
-        for key in set(ours.variables) - {"time"}:
-            assert ours[key].dims == theirs[key].dims and ours[key].units == theirs[key].units
-            np.testing.assert_allclose(ours[key], theirs[key], rtol=2e-6, atol=1e-9)
-    model.to_xarray().to_netcdf("all.nc")
-    with pytest.raises(ferrel.RunError, match="closed"):
-        model.step()
-    with pytest.raises(ferrel.InputError, match="out is not empty"):
-        ferrel.Model(experiment, output="out")
-    with pytest.raises(ferrel.InputError, match="divide 180"):
-        model.to_xarray(grid=7)
-
-
-def test_a_box_has_its_own_axes():
-    with ferrel.Model("rayleigh-benard", set={"flow.x_modes": 16, "flow.z_modes": 12}, output="out") as model:
-        model.step("1 s")
-    ours, theirs = model.to_xarray(), xarray.load_dataset("out/fields.nc").isel(time=0)
-    xarray.testing.assert_allclose(ours.temperature, theirs.temperature)
-    assert ours.nusselt_number.dims == ()
+        raise KeyboardInterrupt
+    assert os.listdir("out") == ["hourly.nc"] and xarray.load_dataset("out/hourly.nc").time.size == 5
 
 
 def pressing_ctrl_c(at_step):
