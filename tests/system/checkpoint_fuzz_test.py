@@ -9,12 +9,13 @@ import random
 import resource
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
 import h5py
 import numpy as np
+
+from folder_case import FolderCase
 
 PROGRAM = Path(sys.argv[1]).resolve()
 ROUNDS = int(os.environ.get("FERREL_FUZZ_ROUNDS", "1"))
@@ -43,10 +44,10 @@ def rebuild(file, name, **how):
     file.create_dataset(name, **how).attrs.update(attributes)
 
 
-class FuzzCheckpoint(unittest.TestCase):
+class FuzzCheckpoint(FolderCase):
     def setUp(self):
+        super().setUp()
         self.random = random.Random(int(os.environ.get("FERREL_FUZZ_SEED", "1")))
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.file = self.folder / "spoilt.h5"
         (self.folder / "a.yaml").write_text(EXPERIMENT)
         self.assertEqual(self.ferrel("--duration", "3h").returncode, 0)
@@ -56,8 +57,7 @@ class FuzzCheckpoint(unittest.TestCase):
 
     def ferrel(self, *words):
         return subprocess.run([PROGRAM, "run", "a.yaml", "--device", "cpu", "--threads", "1", "--output", "out",
-                               "--overwrite", *words], cwd=self.folder, capture_output=True, errors="replace",
-                              timeout=60)
+                               "--overwrite", *words], capture_output=True, errors="replace", timeout=60)
 
     def state_hash(self):
         return json.loads((self.folder / "out/summary.json").read_text())["state_hash"]

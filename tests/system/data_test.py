@@ -9,13 +9,13 @@ import random
 import resource
 import shutil
 import signal
-import subprocess
 import sys
-import tempfile
 import threading
 import unittest
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+
+from folder_case import FolderCase
 
 CATALOGUE = Path(__file__).resolve().parents[2] / "experiments/data/catalogue.txt"
 LINES = [line.split() for line in CATALOGUE.read_text().splitlines() if line[:1].isalpha()]
@@ -41,18 +41,15 @@ class Mirror(BaseHTTPRequestHandler):
         pass
 
 
-class Case(unittest.TestCase):
+class Case(FolderCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        super().setUp()
         self.data = self.folder / "my data"
 
     def ferrel(self, *words, status=0, program=None, before=None, **variables):
         environment = {"FERREL_DATA": self.data, "HOME": self.folder} | variables
         environment |= {name: value for name, value in os.environ.items() if name.endswith(("PATH", "SAN_OPTIONS"))}
-        result = subprocess.run([program or PROGRAM, *words], cwd=self.folder, env=environment, preexec_fn=before,
-                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-        self.assertEqual(result.returncode, status, result.stdout)
-        return result.stdout
+        return self.call(program or PROGRAM, *words, status=status, env=environment, preexec_fn=before)
 
 
 class Files(Case):

@@ -8,11 +8,11 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
+
+from folder_case import FolderCase
 
 ROOT = Path(__file__).resolve().parents[2]
 TINY = ["run", "aquaplanet", "--set=resolution=2500km", "--set=levels=8", "--set=dt=30min", "--duration=2h",
@@ -22,17 +22,14 @@ CHOICES = re.compile(r"CMAKE_(BUILD_TYPE|(C|CXX|CUDA)_(COMPILER|FLAGS)|CUDA_ARCH
                      r"|FERREL_(CCACHE|CPU|CUDA|REPRODUCIBLE|WERROR)")
 
 
-class Case(unittest.TestCase):
+class Case(FolderCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        super().setUp()
         self.environment = {name: value for name, value in os.environ.items()
                             if not name.startswith(("FERREL_", "PYTHON"))} | {"XDG_DATA_HOME": self.folder / "own"}
 
     def tool(self, *command, status=0, **variables):
-        result = subprocess.run(command, cwd=self.folder, env=self.environment | variables, stdout=subprocess.PIPE,
-                                stderr=subprocess.STDOUT, text=True)
-        self.assertEqual(result.returncode, status, result.stdout)
-        return result.stdout
+        return self.call(*command, status=status, env=self.environment | variables)
 
     def last_hash(self, program, output, **variables):
         self.tool(program, *TINY, "--output", output, **variables)

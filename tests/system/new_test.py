@@ -6,31 +6,29 @@ usage: new_test.py FERREL
 import contextlib
 import json
 import re
-import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
 import jsonschema
 import yaml
 
+from folder_case import FolderCase
+
 SMALL = ("--set=resolution=2500km", "--set=levels=8", "--duration=2h", "--threads=1")
 
 
-class New(unittest.TestCase):
+class New(FolderCase):
     def setUp(self):
-        self.root = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        (self.root / "my work").mkdir()
-        self.enterContext(contextlib.chdir(self.root / "my work"))
+        super().setUp()
+        (self.folder / "my work").mkdir()
+        self.enterContext(contextlib.chdir(self.folder / "my work"))
 
     def ferrel(self, *words, status=0):
-        result = subprocess.run([FERREL, *words], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-        self.assertEqual(result.returncode, status, result.stdout)
-        return result.stdout
+        return self.call(FERREL, *words, status=status)
 
     def files(self):
-        return {path: path.is_file() and path.read_bytes() for path in self.root.rglob("*") if path.name != "my work"}
+        return {path: path.is_file() and path.read_bytes() for path in self.folder.rglob("*") if path.name != "my work"}
 
     def assert_fits_its_schema(self, path):
         text = path.read_text()
@@ -89,7 +87,7 @@ class New(unittest.TestCase):
         self.assertEqual(Path("ferrel.schema.json").read_text(), "mine")
 
     def test_odd_names_and_flags_are_refused(self):
-        odd = ["", ".", "..", "../a", str(self.root / "a"), "a b", "a\nb", 'a"', "$a", "é", ".yaml", "a" * 65]
+        odd = ["", ".", "..", "../a", str(self.folder / "a"), "a b", "a\nb", 'a"', "$a", "é", ".yaml", "a" * 65]
         cases = [([kind, name], "cannot be the name") for kind in ("experiment", "component") for name in odd]
         cases += [(["component", name], "cannot be the name") for name in ("my-drag", "2d", "Drag")]
         cases += [(["component", name], "my_" + name) for name in ("gray", "dynamics", "output", "coupler", "null")]

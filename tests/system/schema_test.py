@@ -3,17 +3,17 @@
 usage: schema_test.py FERREL
 """
 
-import contextlib
 import json
 import re
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
 import yaml
 from jsonschema import Draft7Validator
+
+from folder_case import FolderCase
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests/manual"))
@@ -46,10 +46,6 @@ EditorsLoader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.con
 EditorsLoader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?[0-9.]+[eE][-+]?[0-9]+$"), None)
 
 
-def ferrel(*words):
-    return subprocess.run([FERREL, *words], capture_output=True, text=True)
-
-
 def validator_for(*flags):
     return Draft7Validator(json.loads(subprocess.check_output([FERREL, "schema", *flags])))
 
@@ -62,13 +58,10 @@ def parts_of(value):
         yield from parts_of(inner)
 
 
-class Schema(unittest.TestCase):
+class Schema(FolderCase):
     @classmethod
     def setUpClass(cls):
         cls.validator = validator_for()
-
-    def setUp(self):
-        self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
 
     def errors(self, text, validator=None):
         return [error.message for error in (validator or self.validator).iter_errors(yaml.load(text, EditorsLoader))]
@@ -80,8 +73,7 @@ class Schema(unittest.TestCase):
                     f"{key}: {value}\n" for key, value in (("duration", "1 d"), ("components", "[]"))
                     if not re.search(f"(?m)^({key}|extend):", fragment))
                 Path("a.yaml").write_text(text)
-                check = ferrel("check", "a.yaml")
-                self.assertEqual(check.returncode, 0 if is_good else 2, check.stderr)
+                self.call(FERREL, "check", "a.yaml", status=0 if is_good else 2)
                 self.assertEqual(not self.errors(text), is_good, self.errors(text))
 
     def test_it_is_a_valid_schema(self):
@@ -97,8 +89,7 @@ class Schema(unittest.TestCase):
     def test_a_run_s_own_record_passes_with_its_every_default(self):
         for name in ("earth", "taylor-green"):
             small = ["--set=resolution=2500km", "--set=levels=8"] if name == "earth" else ["--set=flow.modes=4"]
-            run = ferrel("run", name, *small, "--duration=0s", "--threads=1")
-            self.assertEqual(run.returncode, 0, run.stderr)
+            self.call(FERREL, "run", name, *small, "--duration=0s", "--threads=1")
             self.assertEqual(self.errors(Path(f"runs/{name}/experiment.yaml").read_text()), [])
 
     def test_any_misspelt_key_of_a_shipped_experiment_fails(self):

@@ -3,17 +3,17 @@
 usage: sweeps_test.py FERREL
 """
 
-import contextlib
 import json
 import random
 import re
 import signal
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
 import yaml
+
+from folder_case import FolderCase
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
@@ -39,9 +39,9 @@ HOW = ("--device=cpu", "--threads=1")
 SEEDS = ("--sweep", "seed=1,2,3")
 
 
-class Sweeps(unittest.TestCase):
+class Sweeps(FolderCase):
     def setUp(self):
-        self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
+        super().setUp()
         Path("one.yaml").write_text(COLUMN)
         Path("globe.yaml").write_text(GLOBE)
 
