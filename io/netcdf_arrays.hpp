@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,8 +22,5 @@ struct NetcdfArrays {
   Attributes attributes;
   bool single_precision = false;
 };
-
-/// Writes NetCDF-4 under another name and renames it, so a failure, which is a `RunError`, leaves `path` as it was.
-void write_netcdf(const std::filesystem::path& path, const NetcdfArrays& arrays);
 
 }  // namespace ferrel::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "components/common/hydrostatic.kernels.hpp"
 #include "components/spectral_element/primitive_equations.kernels.hpp"
 
 // Between the model's columns, [level][column], and the core's elements.
@@ -46,7 +45,5 @@ struct Assemble {
   template <class Team>
   FERREL_FUNCTION void operator()(Team team) const;
 };
-
-using ferrel::detail::LayerMass;
 
 }  // namespace ferrel::spectral_element::detail

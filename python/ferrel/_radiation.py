@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -73,7 +74,7 @@ def radiate(*, layer_pressure: ArrayLike, layer_temperature: ArrayLike, gases: M
             clear_sky: bool = False, layer_above_top: bool = False, tables: Literal["full", "reduced"] = "full",
             longwave: Literal["no_scattering", "two_stream"] = "no_scattering",
             outside_tables: Literal["stop", "clamp"] = "stop", gravity: float = 9.80665, heat_capacity: float = 1004.64,
-            device: str = "auto", precision: Literal["f32", "f64"] = "f64", threads: int | None = None,
+            device: str | None = None, precision: Literal["f32", "f64"] = "f64", threads: int | None = None,
             ) -> dict[str, NDArray[Any]]:
     """Fluxes and heating rates of independent columns, by RRTMGP.
 
@@ -125,7 +126,7 @@ def radiate(*, layer_pressure: ArrayLike, layer_temperature: ArrayLike, gases: M
     plan = _Plan(math.prod(columns), layers, bool(pressure[0, 0] > pressure[-1, 0]), level_pressure is not None,
                  level_temperature is not None, "overlap_parameter" in inputs, tuple(gases), tuple(constants),
                  tuple(aerosols), has_clouds, bool(clear_sky), bool(layer_above_top), tables, longwave, outside_tables,
-                 gravity, heat_capacity, device, precision, threads or 0)
+                 gravity, heat_capacity, device or os.environ.get("FERREL_DEVICE") or "auto", precision, threads or 0)
     with calling():
         results = _solver_for(plan).solve({name.removesuffix("_path"): array for name, array in inputs.items()}, seed)
         return {name: Field(name, "", True, False)._attach(array).to_host().reshape(-1, *columns)

@@ -156,7 +156,8 @@ class ManyFields final : public Component {
   void declare(Declarations& d) override {
     constexpr Levels heights[] = {Levels::none, Levels::centres, Levels::faces, Levels::centres, Levels::global};
     for (int i = 0; i < count; ++i) {
-      const FieldKind kind{"f" + std::to_string(i), "K", heights[i % 5], 1.0 * i, i + 1.0};
+      const std::string name = "f" + std::to_string(i);
+      const FieldKind kind{name, "K", heights[i % 5], 1.0 * i, i + 1.0};
       if (i % 3 == 0) {
         fields_.push_back(Field<float>(d.owns<float>(kind)));
       } else {

@@ -3,9 +3,9 @@
 #include <numbers>
 
 #include "io/checkpoint/checkpoint_folder.hpp"
-#include "io/netcdf_arrays.hpp"
 #include "tests/experiments/program_fixture.hpp"
 #include "tests/support/snapshots.hpp"
+#include "tests/support/write_netcdf.hpp"
 
 namespace ferrel {
 namespace {

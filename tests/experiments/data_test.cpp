@@ -9,10 +9,10 @@
 #include "experiments/builtin.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/experiment_file.hpp"
-#include "io/netcdf_arrays.hpp"
 #include "io/netcdf_reader.hpp"
 #include "tests/experiments/program_fixture.hpp"
 #include "tests/support/data.hpp"
+#include "tests/support/write_netcdf.hpp"
 
 namespace ferrel {
 namespace {

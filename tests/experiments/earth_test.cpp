@@ -4,11 +4,11 @@
 #include "components/common/surface_fields.hpp"
 #include "components/physics/register.hpp"
 #include "components/radiation/register.hpp"
-#include "io/netcdf_arrays.hpp"
 #include "io/netcdf_reader.hpp"
 #include "tests/experiments/program_fixture.hpp"
 #include "tests/support/column.hpp"
 #include "tests/support/tiny_experiments.hpp"
+#include "tests/support/write_netcdf.hpp"
 
 namespace ferrel::testing {
 namespace {

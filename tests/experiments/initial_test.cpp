@@ -11,9 +11,9 @@
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/experiment_file.hpp"
 #include "io/initial/smooth_relief.hpp"
-#include "io/netcdf_arrays.hpp"
 #include "tests/experiments/program_fixture.hpp"
 #include "tests/support/data.hpp"
+#include "tests/support/write_netcdf.hpp"
 
 namespace ferrel {
 namespace {

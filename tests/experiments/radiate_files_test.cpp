@@ -11,10 +11,10 @@
 #include "experiments/radiate_sun.hpp"
 #include "framework/device/device.hpp"
 #include "framework/error.hpp"
-#include "io/netcdf_arrays.hpp"
 #include "io/netcdf_reader.hpp"
 #include "tests/experiments/program_fixture.hpp"
 #include "tests/support/data.hpp"
+#include "tests/support/write_netcdf.hpp"
 
 namespace ferrel {
 namespace {

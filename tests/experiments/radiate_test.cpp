@@ -9,9 +9,9 @@
 #include "experiments/commands.hpp"
 #include "framework/device/device.hpp"
 #include "framework/error.hpp"
-#include "io/netcdf_arrays.hpp"
 #include "io/netcdf_reader.hpp"
 #include "tests/support/data.hpp"
+#include "tests/support/write_netcdf.hpp"
 
 namespace ferrel {
 namespace {

@@ -85,3 +85,10 @@ def test_aerosols_dim_the_beam_and_a_later_call_changes_no_earlier_result():
 def test_bad_input_is_named(change, message):
     with pytest.raises(ferrel.InputError, match=message):
         ferrel.radiate(**PROFILE | change)
+
+
+def test_the_environment_names_the_device_unless_the_call_does(monkeypatch):
+    monkeypatch.setenv("FERREL_DEVICE", "abacus")
+    with pytest.raises(ferrel.InputError, match="abacus"):
+        ferrel.radiate(**PROFILE)
+    assert ferrel.radiate(**PROFILE, device="cpu")["rlu"][0] > 0

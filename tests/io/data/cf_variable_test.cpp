@@ -10,8 +10,8 @@
 
 #include "framework/component/input_file.hpp"
 #include "io/data/timeline.hpp"
-#include "io/netcdf_arrays.hpp"
 #include "tests/support/data.hpp"
+#include "tests/support/write_netcdf.hpp"
 
 namespace ferrel::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/netcdf_arrays.hpp"
+#include "tests/support/write_netcdf.hpp"
 
 #include "io/netcdf_draft.hpp"
 
