@@ -17,8 +17,7 @@ void record(std::vector<std::string>& messages, std::string_view where, std::str
   if (messages.size() > most_messages) return;
   std::string line = where.empty() ? std::string(message) : fmt::format("{}: {}", where, message);
   // A zero byte would cut the report short, and an escape would steer the terminal.
-  std::ranges::replace_if(
-      line, [](unsigned char letter) { return letter < ' ' && std::isspace(letter) == 0; }, '?');
+  std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' ' && std::isspace(letter) == 0; }, '?');
   if (std::ranges::find(messages, line) != messages.end()) return;
   messages.push_back(messages.size() < most_messages ? std::move(line) : "... and more.");
 }
