@@ -129,6 +129,7 @@ Finding copies(Trial& trial) {
 /// Libraries set themselves up in their first call, so that is let off.
 Finding heap(Trial& trial) {
   if (trial.host().device != "cpu") return {Verdict::absent, "another device's own queue may allocate; use cpu"};
+  if (HeapCounter::is_sanitized()) return {Verdict::absent, "AddressSanitizer has its own malloc"};
   HeapCounter counter(trial.folder());
   if (!counter.works())
     return not_run(

@@ -1,5 +1,6 @@
 #include "experiments/verify/heap_counter.hpp"
 
+#include <dlfcn.h>
 #include <mcheck.h>
 #include <sys/stat.h>
 
@@ -22,6 +23,8 @@ std::size_t thread_count() {
 }
 
 }  // namespace
+
+bool HeapCounter::is_sanitized() { return dlsym(RTLD_DEFAULT, "__asan_init") != nullptr; }
 
 HeapCounter::HeapCounter(const std::filesystem::path& folder) : file_(folder / "heap"), threads_(thread_count()) {
   setenv("MALLOC_TRACE", file_.c_str(), 1);

@@ -10,6 +10,8 @@ namespace ferrel::detail::verify {
 class HeapCounter {
  public:
   static constexpr const char* library = "libc_malloc_debug.so.0";
+  /// AddressSanitizer has a malloc of its own, and does not start behind another.
+  static bool is_sanitized();
 
   explicit HeapCounter(const std::filesystem::path& folder);
 

@@ -53,7 +53,7 @@ class Supervisor {
   void check_alone(std::deque<Check> checks) {
     Variables variables = own_variables();
     variables["FERREL_MPI"] = "no";
-    variables["LD_PRELOAD"] += std::string(" ") + HeapCounter::library;
+    if (!HeapCounter::is_sanitized()) variables["LD_PRELOAD"] += std::string(" ") + HeapCounter::library;
     while (!skips(checks)) supervise(own_command(), variables, checks);
   }
 
@@ -61,6 +61,7 @@ class Supervisor {
     Variables variables = own_variables();
     variables["FERREL_MPI"] = "yes";
     variables.insert(launcher_variables().begin(), launcher_variables().end());
+    if (HeapCounter::is_sanitized()) variables["LSAN_OPTIONS"] = "detect_leaks=0";  // Open MPI leaks
     variables.emplace("MPIEXEC", launcher);
     std::vector<std::string> command = own_command();
     command.insert(command.begin(), {variables["MPIEXEC"], "-n", std::to_string(launched_ranks)});

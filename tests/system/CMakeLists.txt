@@ -19,6 +19,9 @@ endforeach()
 add_executable(planted planted.cpp)
 target_link_libraries(planted PRIVATE ferrel_experiments)
 script_test(System.Verify verify_test.py ${program} $<TARGET_FILE:planted> PROPERTIES PROCESSORS 2)
+if(FERREL_ASAN_RUNTIME) # One planted defect must end in a plain segmentation fault.
+  set_property(TEST System.Verify APPEND PROPERTY ENVIRONMENT FERREL_SANITIZED=1 ASAN_OPTIONS=handle_segv=0)
+endif()
 
 find_path(FERREL_NVTX nvtx3/nvToolsExt.h PATHS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} NO_DEFAULT_PATH)
 if(FERREL_HAS_CUDA AND FERREL_NVTX)

@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 ALONE = "runs,statics,scratch,imports,restart,threads,allocations,copies,heap,precisions,checked,budgets,mass"
 AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}  # as tests in a container are
+ABSENT = {"heap"} if "FERREL_SANITIZED" in os.environ else set()  # a sanitizer's malloc cannot be counted
 CONTRACTS = {"dynamics": "budgets,grid,hydrostatics,forcing", "radiation": "heating,signs,night", "surface": "response"}
 
 # A defect, the checks that must fail, and what the first of them must say. Every other check must pass.
@@ -103,12 +104,12 @@ class Planted(Case):
     def test_a_sound_component_passes_whatever_it_prints(self):
         outcome = planted("none")
         self.expect(outcome)
-        self.assertEqual(set(outcome.checks("pass")) - {"cuda"}, {*ALONE.split(","), "ranks"})
+        self.assertEqual(set(outcome.checks("pass")) - {"cuda"}, {*ALONE.split(","), "ranks"} - ABSENT)
 
     def test_each_defect_fails_its_own_check(self):
         for (defect, failed, text), outcome in two_at_a_time(lambda case: planted(case[0], "--only", ALONE), GENERAL):
             with self.subTest(defect):
-                self.expect(outcome, failed, text)
+                self.expect(outcome, [check for check in failed if check not in ABSENT], text)
                 self.assertEqual(list(outcome.verdicts), ALONE.split(","))
 
     def test_each_breach_of_a_role_fails_its_own_check(self):
@@ -161,7 +162,7 @@ class Ranks(Case):
 
     def test_under_a_launcher_it_uses_the_ranks_of_the_job(self):
         outcome = Outcome(ROOT / "scripts/launch-ranks", "2", FERREL, "verify", "condensation", "--only=heap,ranks")
-        self.assertEqual((outcome.status, outcome.checks("pass")), (0, ["heap", "ranks"]), outcome.text)
+        self.assertEqual((outcome.status, outcome.checks("pass")), (0, sorted({"heap", "ranks"} - ABSENT)), outcome.text)
         self.assertIn("on 1 rank and on 2,", outcome.findings["ranks"])
 
 
@@ -187,6 +188,7 @@ class BuiltIn(Case):
                 self.assertEqual((outcome.status, outcome.verdicts), (2, {}), outcome.text)
                 self.assertIn(text, outcome.text)
 
+    @unittest.skipIf(ABSENT, "there is no heap check under a sanitizer")
     def test_the_heap_is_not_passed_where_it_cannot_be_counted(self):
         self.expect(Outcome(FERREL, "verify", "gases", FERREL_VERIFY_HERE="runs,heap"), [], "LD_PRELOAD", ["heap"])
 
