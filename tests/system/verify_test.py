@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 ALONE = "runs,statics,scratch,imports,restart,threads,allocations,copies,heap,precisions,checked,budgets,mass"
 AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}  # as tests in a container are
-ABSENT = {"heap"} if "FERREL_SANITIZED" in os.environ else set()  # a sanitizer's malloc cannot be counted
+ABSENT = {"heap"} if "FERREL_SANITIZED" in os.environ else set()  # such a malloc cannot be counted
 CONTRACTS = {"dynamics": "budgets,grid,hydrostatics,forcing", "radiation": "heating,signs,night", "surface": "response"}
 
 # A defect, the checks that must fail, and what the first of them must say. Every other check must pass.
@@ -162,7 +162,8 @@ class Ranks(Case):
 
     def test_under_a_launcher_it_uses_the_ranks_of_the_job(self):
         outcome = Outcome(ROOT / "scripts/launch-ranks", "2", FERREL, "verify", "condensation", "--only=heap,ranks")
-        self.assertEqual((outcome.status, outcome.checks("pass")), (0, sorted({"heap", "ranks"} - ABSENT)), outcome.text)
+        expected = sorted({"heap", "ranks"} - ABSENT)
+        self.assertEqual((outcome.status, outcome.checks("pass")), (0, expected), outcome.text)
         self.assertIn("on 1 rank and on 2,", outcome.findings["ranks"])
 
 
