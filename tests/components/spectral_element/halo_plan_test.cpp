@@ -46,6 +46,41 @@ TEST(Partition, GivesEachElementAndColumnToOneRankInEvenShares) {
   });
 }
 
+TEST(Partition, HasASlotForEveryElementThatSharesANodeWithItsOwn) {
+  for_seeded_splits([](const CubedSphere& sphere, const std::vector<Partition>& parts, const auto& /*plans*/) {
+    for (const Partition& part : parts) {
+      for (int node = 0; node < 16 * part.elements(); ++node) {
+        const Copies copies = sphere.copies({part.first_element() + node / 16, node % 16});
+        for (int copy = 0; copy < copies.count; ++copy) {
+          const int element = copies.nodes[copy].element, slot = part.slot(element);
+          ASSERT_LT(slot, part.slots());
+          ASSERT_EQ(slot < part.elements() ? part.first_element() + slot : part.halo()[slot - part.elements()],
+                    element);
+        }
+      }
+    }
+  });
+}
+
+TEST(Partition, PiecesAreCompact) {
+  // A square of 8 x 8 elements has a halo of 36; a row of 64 would have 134.
+  const CubedSphere sphere(32, 3);
+  for (int rank = 0; rank < 96; ++rank) EXPECT_LE(Partition(sphere, rank, 96).halo().size(), 36U);
+}
+
+TEST(Partition, NumbersColumnsPastTwoToTheThirtyFirst) {
+  const CubedSphere sphere(500, 40);
+  constexpr std::int64_t columns = 6LL * 500 * 500 * 40 * 40 + 2;
+  static_assert(columns > std::numeric_limits<int>::max());
+  EXPECT_EQ(sphere.columns(), columns);
+  constexpr int ranks = 1'000'000;  // and so is elements times ranks
+  const Partition last(sphere, ranks - 1, ranks);
+  EXPECT_EQ(last.first_column() + std::ssize(last.columns()), columns);
+  EXPECT_EQ(sphere.column(last.columns().back()), columns - 1);
+  EXPECT_EQ(last.rank_of(sphere.elements() - 1), ranks - 1);
+  EXPECT_THROW(CubedSphere(19'000, 3), std::invalid_argument);
+}
+
 TEST(HaloPlan, EachRankSendsWhatItsNeighbourExpects) {
   for_seeded_splits([](const auto& /*sphere*/, const auto& /*parts*/, const std::vector<HaloPlan>& plans) {
     std::map<std::pair<int, int>, std::vector<Node>> sent, received;
@@ -94,19 +129,6 @@ TEST(HaloPlan, AFaceTradesOneRowOfNodesWithEachOfFourOthers) {
   for (const HaloPlan::Neighbour& neighbour : plan.neighbours()) EXPECT_EQ(neighbour.sent.size(), 8U * 4);
   EXPECT_EQ(plan.boundary().size(), 8U * 8 - 6 * 6);
   EXPECT_EQ(plan.slots(), 8 * 8 + 4 * 2);
-}
-
-TEST(Partition, NumbersColumnsPastTwoToTheThirtyFirst) {
-  const CubedSphere sphere(500, 40);
-  constexpr std::int64_t columns = 6LL * 500 * 500 * 40 * 40 + 2;
-  static_assert(columns > std::numeric_limits<int>::max());
-  EXPECT_EQ(sphere.columns(), columns);
-  constexpr int ranks = 1'000'000;  // and so is elements times ranks
-  const Partition last(sphere, ranks - 1, ranks);
-  EXPECT_EQ(last.first_column() + std::ssize(last.columns()), columns);
-  EXPECT_EQ(sphere.column(last.columns().back()), columns - 1);
-  EXPECT_EQ(last.rank_of(sphere.elements() - 1), ranks - 1);
-  EXPECT_THROW(CubedSphere(19'000, 3), std::invalid_argument);
 }
 
 }  // namespace

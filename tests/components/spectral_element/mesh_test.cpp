@@ -6,7 +6,6 @@
 #include <set>
 
 #include "components/spectral_element/cubed_sphere.hpp"
-#include "components/spectral_element/partition.hpp"
 
 namespace ferrel::spectral_element::detail {
 namespace {
@@ -91,29 +90,6 @@ TEST(CubedSphere, LocatesRandomPoints) {
     }
     EXPECT_NEAR(x_plus_z, std::cos(latitude) * std::cos(longitude) + std::sin(latitude), 1e-7);
   }
-}
-
-TEST(Partition, RanksOwnConsecutiveColumnsAndHoldEveryCopyTheyNeed) {
-  const CubedSphere sphere(3, 3);
-  for (const int ranks : {1, 2, 5, 70}) {  // 70 is more than there are elements
-    std::int64_t next_column = 0;
-    for (int rank = 0; rank < ranks; ++rank) {
-      const Partition part(sphere, rank, ranks);
-      EXPECT_EQ(part.first_column(), next_column);
-      for (const Node owner : part.columns()) EXPECT_EQ(sphere.column(owner), next_column++);
-      for (int node = 0; node < 16 * part.elements(); ++node) {
-        const Copies copies = sphere.copies({part.first_element() + node / 16, node % 16});
-        for (int copy = 0; copy < copies.count; ++copy) EXPECT_LT(part.slot(copies.nodes[copy].element), part.slots());
-      }
-    }
-    EXPECT_EQ(next_column, sphere.columns());
-  }
-}
-
-TEST(Partition, PiecesAreCompact) {
-  // A square of 8 x 8 elements has a halo of 36; a row of 64 would have 134.
-  const CubedSphere sphere(32, 3);
-  for (int rank = 0; rank < 96; ++rank) EXPECT_LE(Partition(sphere, rank, 96).halo().size(), 36U);
 }
 
 }  // namespace
