@@ -30,8 +30,9 @@ void on_every_target(const std::function<void(const Target&)>& body) {
       [&](const std::shared_ptr<Device>& device, auto real) { body({device, precision_of<decltype(real)>}); });
 }
 
-Column::Column(const std::string& experiment, const Target& target, void (*family)(Registry&))
-    : model_(parse_yaml("{duration: 3000 d, " + experiment + "}", "test"), registry_with(family), target.precision) {
+Column::Column(const std::string& experiment, const Target& target, void (*family)(Registry&), Services services)
+    : model_(parse_yaml("{duration: 3000 d, " + experiment + "}", "test"), registry_with(family), target.precision,
+             std::move(services)) {
   model_.start(target.device);
 }
 

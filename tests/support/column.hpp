@@ -28,7 +28,8 @@ void on_every_target(const std::function<void(const Target&)>& body);
 class Column {
  public:
   /// `family` registers the types under test; the single column and the surfaces are always there.
-  Column(const std::string& experiment, const Target& target, void (*family)(Registry&) = nullptr);
+  Column(const std::string& experiment, const Target& target, void (*family)(Registry&) = nullptr,
+         Services services = {});
 
   Profile get(const FieldKind& kind) const { return to_host_as_double(model_.field(std::string(kind.name))); }
   /// A field's last row: its value, or its lowest level.
@@ -42,6 +43,7 @@ class Column {
 
   void step(int count = 1);
   const Model& model() const { return model_; }
+  Model& model() { return model_; }
 
   /// Sums over Earth's air, made on the host.
   double water() const;   ///< [kg m-2]

@@ -5,20 +5,12 @@
 #include <numeric>
 
 #include "components/radiation/register.hpp"
-#include "components/single_column/register.hpp"
-#include "components/surface/register.hpp"
 #include "io/experiment_file.hpp"
-#include "io/netcdf_reader.hpp"
+#include "tests/components/radiation/services.hpp"
 #include "tests/support/column.hpp"
-#include "tests/support/data.hpp"
-#include "tests/support/remembering_reader.hpp"
 
 namespace ferrel::testing {
 namespace {
-
-using detail::register_radiation;
-using detail::register_single_column;
-using detail::register_surface;
 
 using namespace fields;
 using ::testing::AllOf;
@@ -45,19 +37,16 @@ class Sky {
  public:
   explicit Sky(const std::string& components, const Target& target = {}, const std::string& more = "seed: 0",
                const Log& log = {})
-      : model_(parse_yaml("{duration: 100 d, dt: 30 min, levels: 12, initial: {type: rest, perturbation: 0}, " + more +
-                              ", components: [{type: single_column, latitude: 20, longitude: 7}, {type: gases}, " +
-                              components + ", {type: fixed_sst}]}",
-                          "test"),
-               registry(), target.precision, services(log)) {
-    model_.start(target.device);
-  }
+      : column_("dt: 30 min, levels: 12, initial: {type: rest, perturbation: 0}, " + more +
+                    ", components: [{type: single_column, latitude: 20, longitude: 7}, {type: gases}, " + components +
+                    ", {type: fixed_sst}]",
+                target, add_types, radiation_services(log)) {}
 
-  Profile get(std::string_view name) const { return to_host_as_double(model_.field(std::string(name))); }
+  Profile get(std::string_view name) const { return column_.get({name, ""}); }
   double operator()(const FieldKind& kind) const { return get(kind.name).back(); }
   double clear(const FieldKind& kind) const { return get(std::string(kind.name) + "_assuming_clear_sky")[0]; }
   Profile heating() const { return get("radiation.held_tendency_of_air_temperature"); }
-  void set(std::string_view name, const Profile& values) const { upload(model_.field(std::string(name)), values); }
+  void set(std::string_view name, const Profile& values) const { column_.set({name, ""}, values); }
   void set_relative_humidity(Profile humidity) const {
     const Profile t = get(air_temperature.name), p = get(air_pressure.name);
     for (std::size_t k = 0; k < t.size(); ++k)
@@ -65,30 +54,18 @@ class Sky {
     set(humidity_mixing_ratio.name, humidity);
   }
   Sky& step() {
-    model_.step();
+    column_.step();
     return *this;
   }
-  Model& model() { return model_; }
+  Model& model() { return column_.model(); }
 
  private:
-  static Registry registry() {
-    Registry types;
-    register_radiation(types);
-    types.add<OwnCloudWater>("own_cloud_water", "");
-    register_single_column(types);
-    register_surface(types);
-    return types;
-  }
-  static Services services(const Log& log) {
-    static const auto reader = std::make_shared<RememberingReader>();
-    Services provided;
-    provided.provide(log);
-    provided.provide(DataFolder{table_folder()});
-    provided.provide<std::shared_ptr<const DataReader>>(reader);
-    return provided;
+  static void add_types(Registry& registry) {
+    detail::register_radiation(registry);
+    registry.add<OwnCloudWater>("own_cloud_water", "");
   }
 
-  Model model_;
+  Column column_;
 };
 
 double sum(const Profile& values) { return std::accumulate(values.begin(), values.end(), 0.0); }

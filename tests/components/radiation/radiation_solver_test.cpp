@@ -9,7 +9,6 @@
 
 #include "adapters/adapt.hpp"
 #include "framework/error.hpp"
-#include "io/netcdf_reader.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/remembering_reader.hpp"
