@@ -14,12 +14,14 @@
 #include "framework/error.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/largest_difference.hpp"
 #include "tests/support/remembering_reader.hpp"
 
 namespace ferrel::detail::rrtmgp {
 namespace {
 
 using ::testing::HasSubstr;
+using testing::largest_difference;
 using ::testing::ThrowsMessage;
 using Values = std::vector<double>;
 
@@ -121,16 +123,6 @@ class Scene {
   Solver<Real> solver_;
   std::vector<Field<const Real>> inputs_;
 };
-
-double largest_difference(const Values& a, const Values& b) {
-  EXPECT_EQ(a.size(), b.size());
-  double largest = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    if (std::isnan(a[i] - b[i])) return std::numeric_limits<double>::infinity();
-    largest = std::max(largest, std::abs(a[i] - b[i]));
-  }
-  return largest;
-}
 
 class AllSkyExample : public ::testing::Test {
  protected:

@@ -1,6 +1,7 @@
 #include "adapters/adapt.hpp"
 #include "framework/error.hpp"
 #include "tests/components/radiation/rrtmgp_problem.hpp"
+#include "tests/support/largest_difference.hpp"
 
 namespace ferrel::detail::rrtmgp {
 namespace {
@@ -121,7 +122,7 @@ TEST(RrtmgpTransfer, MoreAnglesApproachTheExponentialIntegral) {
       for (int band = 0; band < longwave_bands; ++band) {
         const double passed = 1 - result.longwave_band_down[2 * band + 1] / result.longwave_band_up[2 * band + 1];
         if (angles == 1) exact.push_back(slab_transmittance(-0.6096748751 * std::log(passed)));
-        error = std::max(error, std::abs(passed - exact[i++]));
+        error = testing::worse(error, std::abs(passed - exact[i++]));
       }
     }
   }

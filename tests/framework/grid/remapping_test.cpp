@@ -9,6 +9,7 @@
 #include "framework/grid/overlaps.hpp"
 #include "tests/framework/grid/meshes.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/largest_difference.hpp"
 
 namespace ferrel::testing {
 namespace {
@@ -42,15 +43,6 @@ double integral(const Mesh& mesh, const std::vector<double>& values) {
   return static_cast<double>(sum);
 }
 
-double greatest_difference(const std::vector<double>& a, const std::vector<double>& b) {
-  double greatest = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    if (std::isnan(a[i] - b[i])) return missing;
-    greatest = std::max(greatest, std::abs(a[i] - b[i]));
-  }
-  return greatest;
-}
-
 std::vector<double> noise(Index count, unsigned seed) {
   std::mt19937 random(seed);
   std::vector<double> values(count);
@@ -68,7 +60,7 @@ double worst_loss(const Mesh& source, const Mesh& target) {
       arrived[from] += weight * target.grid->area[column] / source.grid->area[from];
     }
   }
-  return greatest_difference(arrived, std::vector(arrived.size(), 1.0));
+  return largest_distance(arrived, 1);
 }
 
 double smooth(Place place) {
@@ -250,7 +242,7 @@ TEST(Remapping, KeepsConstantsAndIntegralsOnTheDeviceWithoutAllocating) {
           const auto first = values.begin() + row * source.grid->columns();
           const std::vector before(first, first + source.grid->columns());
           const std::vector after(all.begin() + row * columns, all.begin() + (row + 1) * columns);
-          EXPECT_LT(greatest_difference(after, weights.apply(before)), 8 * std::numeric_limits<Real>::epsilon());
+          EXPECT_LT(largest_difference(after, weights.apply(before)), 8 * std::numeric_limits<Real>::epsilon());
           if (method != conservative) continue;
           EXPECT_NEAR(integral(target, after) / integral(source, before), 1, sizeof(Real) == 8 ? 1e-14 : 1e-7);
         }
@@ -274,7 +266,7 @@ TEST(Remapping, TakesRingsInAnyOrder) {
       const Field<double> result = allocate<double>(*device, {1, target.grid->columns()});
       Remapping(*device, source, target, conservative, {})
           .apply(on_device<double>(*device, sampled(*source.grid, smooth)), result);
-      EXPECT_LT(greatest_difference(to_host(result), expected), 1e-14);
+      EXPECT_LT(largest_difference(to_host(result), expected), 1e-14);
     });
   }
 }
@@ -346,8 +338,8 @@ TEST(Remapping, CarriesASolidRotationOverThePoles) {
     for (const RemapMethod method : {conservative, bilinear, nearest}) {
       const auto check = [&](const std::vector<double>& eastward, const std::vector<double>& northward) {
         const double bound = method == bilinear ? step * step / 2 : step;
-        EXPECT_LT(greatest_difference(eastward, sampled(*target.grid, east)), bound);
-        EXPECT_LT(greatest_difference(northward, sampled(*target.grid, north)), bound);
+        EXPECT_LT(largest_difference(eastward, sampled(*target.grid, east)), bound);
+        EXPECT_LT(largest_difference(northward, sampled(*target.grid, north)), bound);
       };
       const std::shared_ptr<Device> device = Device::open(method == bilinear ? "checked" : "cpu", 1);
       const Field<float> first = allocate<float>(*device, {1, target.grid->columns()});
@@ -379,7 +371,7 @@ TEST(RemapWeights, TakeAFilesCoordinatesInAnyOrder) {
     const std::vector<double> plain = remapped(steps(0, 10, 36), steps(-85, 10, 18), method);
     for (const auto& longitudes : {steps(-180, 10, 36), steps(20, 10, 36), steps(0, 10, 37), steps(-20, 10, 40),
                                    steps(350, -10, 36), steps(360, -10, 37), wrapped})
-      EXPECT_LT(greatest_difference(remapped(longitudes, steps(85, -10, 18), method), plain), 1e-13);
+      EXPECT_LT(largest_difference(remapped(longitudes, steps(85, -10, 18), method), plain), 1e-13);
   }
 }
 

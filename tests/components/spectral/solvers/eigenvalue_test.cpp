@@ -85,7 +85,7 @@ Complex orr_sommerfeld(Device& device, double reynolds, double wavenumber) {
   return eigenpairs<Real>(device, e, 0.25 * rate_per_speed)[1][0].value / rate_per_speed;
 }
 
-TEST(Eigenvalue, OrrSommerfeld) {
+TEST(Eigenvalue, PoiseuilleFlowHasOrszagsUnstableMode) {
   testing::on_every_device_and_precision([]<class Real>(const DevicePointer& device, Real) {
     const Complex speed = orr_sommerfeld<Real>(*device, 1e4, 1);
     EXPECT_LT(std::abs(speed - Complex(0.23752649, 0.00373967)), sizeof(Real) == 8 ? 1e-8 : 1e-5) << speed;

@@ -2,7 +2,6 @@
 
 // Problems that the solvers' tests share, and right sides computed on the host.
 
-#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numbers>
@@ -11,6 +10,7 @@
 #include "components/spectral/box/box_transform.hpp"
 #include "components/spectral/solvers/equations.hpp"
 #include "components/spectral/solvers/explicit_terms.hpp"
+#include "tests/support/largest_difference.hpp"
 
 namespace ferrel::spectral::problems {
 
@@ -31,15 +31,8 @@ Field<Real> expand(Device& device, const Box& box, const std::vector<Function>& 
   return coefficients;
 }
 
-/// The greatest difference; NaN if there is one.
 inline double distance(const AnyField& a, const AnyField& b) {
-  const std::vector<double> first = to_host_as_double(a), second = to_host_as_double(b);
-  double greatest = 0;
-  for (std::size_t i = 0; i < first.size(); ++i) {
-    if (std::isnan(first[i] - second[i])) return first[i] - second[i];
-    greatest = std::max(greatest, std::abs(first[i] - second[i]));
-  }
-  return greatest;
+  return ferrel::testing::largest_difference(to_host_as_double(a), to_host_as_double(b));
 }
 
 /// One unknown on a Chebyshev line, at the argument x of its polynomials.

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <random>
 #include <vector>
 
@@ -61,15 +59,5 @@ struct EveryTransform {
   std::vector<Field<Real>> values;  ///< Scalar, wind, the scalar's gradient.
   std::vector<Field<Real>> found;   ///< As `given`, and the scalar's Laplacian.
 };
-
-/// Infinite if there is a NaN.
-inline double largest_difference(const std::vector<double>& a, const std::vector<double>& b) {
-  double largest = 0;
-  for (std::size_t i = 0; i < std::max(a.size(), b.size()); ++i) {
-    const double difference = std::abs(a.at(i) - b.at(i));
-    largest = std::isnan(difference) ? std::numeric_limits<double>::infinity() : std::max(largest, difference);
-  }
-  return largest;
-}
 
 }  // namespace ferrel::testing

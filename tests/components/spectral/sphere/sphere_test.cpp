@@ -8,6 +8,7 @@
 #include "framework/error.hpp"
 #include "tests/components/spectral/sphere/random_coefficients.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/largest_difference.hpp"
 
 namespace ferrel::spectral {
 namespace {

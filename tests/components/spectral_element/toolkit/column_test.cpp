@@ -9,6 +9,7 @@
 #include "components/spectral_element/toolkit/extruded_space.hpp"
 #include "tests/components/spectral_element/toolkit/column_probes.kernels.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/largest_difference.hpp"
 
 namespace ferrel::spectral_element::detail {
 namespace {
@@ -48,7 +49,7 @@ double order_of(int first, int last, const Error& error) {
   const auto greatest = [&](int layers) {
     const ColumnSpace<double> space = stretched(layers);
     double worst = 0;
-    for (int i = first; i <= layers - last; ++i) worst = std::max(worst, std::abs(error(space, i)));
+    for (int i = first; i <= layers - last; ++i) worst = testing::worse(worst, std::abs(error(space, i)));
     return worst;
   };
   return std::log2(greatest(64) / greatest(128));
@@ -229,7 +230,7 @@ class OverTerrain {
     for (Index i = 0; i < std::ssize(a); ++i) {
       const Index row = i / square(Degree + 1), k = row / extruded_output::count % space_.layers();
       if (row % extruded_output::count != variable || k < margin || k >= space_.layers() - margin) continue;
-      worst = std::isnan(a[i]) ? HUGE_VAL : std::max(worst, std::abs(a[i] - b[i]));
+      worst = testing::worse(worst, std::abs(a[i] - b[i]));
     }
     return worst;
   }

@@ -5,11 +5,13 @@
 #include "tests/components/spectral_element/toolkit/any_space.hpp"
 #include "tests/components/spectral_element/toolkit/space_probes.kernels.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/largest_difference.hpp"
 
 namespace ferrel::spectral_element::testing {
 namespace {
 
 using namespace result_row;
+using ferrel::testing::worse;
 
 /// An element array on the host: a row's value at the i-th node of the space.
 struct Nodes {
@@ -156,8 +158,8 @@ void expect_identities(const Probe<Real>& probe, const Kind& kind) {
       probe.results(probe.array_of(3, [&](Index i, int row) { return out(i, std::max(row - 1, 0)); }), false);
   double largest = 0, largest_curl = 0;
   for (Index i = 0; i < second.size(); ++i) {
-    largest = std::max(largest, std::abs(second(i, divergence)));
-    largest_curl = std::max(largest_curl, std::abs(second(i, curl)));
+    largest = worse(largest, std::abs(second(i, divergence)));
+    largest_curl = worse(largest_curl, std::abs(second(i, curl)));
   }
   EXPECT_LT(largest_curl, 20 * static_cast<double>(std::numeric_limits<Real>::epsilon()) * largest);
 }
