@@ -7,8 +7,8 @@
 #include "components/common/planet.hpp"
 #include "components/common/roles.hpp"
 #include "couplers/exchange.hpp"
-#include "couplers/model.hpp"
 #include "io/experiment_file.hpp"
+#include "tests/support/models.hpp"
 
 namespace ferrel::testing {
 
@@ -116,17 +116,6 @@ inline Model model_of(const std::vector<std::string>& components, const std::str
   for (const std::string& entry : components)
     text += entry.starts_with("type") ? "- {" + entry + "}\n" : "- {type: actor, " + entry + "}\n";
   return {parse_yaml(text, "test.yaml"), registry(), Precision::f64};
-}
-
-inline Model finished(Model model, const std::shared_ptr<Device>& device) {
-  model.start(device);
-  while (!model.finished()) model.step();
-  model.finish();
-  return model;
-}
-
-inline std::vector<double> values(const Model& model, const std::string& name) {
-  return to_host_as_double(model.field(name));
 }
 
 }  // namespace ferrel::testing

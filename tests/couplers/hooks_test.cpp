@@ -5,7 +5,7 @@
 
 #include "io/checkpoint/checkpoint.hpp"
 #include "tests/couplers/actors.hpp"
-#include "tests/support/ranks.hpp"
+#include "tests/support/data.hpp"
 
 namespace ferrel::testing {
 namespace {
@@ -67,7 +67,7 @@ class Hooks : public ::testing::Test {
     return Checkpoint(folder_.path() / "stored.h5");
   }
 
-  SharedFolder folder_{{}};
+  TemporaryFolder folder_;
   std::shared_ptr<Device> device_ = Device::open("checked");
   std::string source_ = "{type: actor, verb: owns, field: x, value: 273.15, growth: 1}";
 };

@@ -9,7 +9,7 @@
 #include "couplers/errands.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "tests/couplers/actors.hpp"
-#include "tests/support/ranks.hpp"
+#include "tests/support/data.hpp"
 
 namespace ferrel::testing {
 namespace {
@@ -104,7 +104,7 @@ class Lag : public ::testing::Test {
     return seen;
   }
 
-  SharedFolder folder_{{}};
+  TemporaryFolder folder_;
   std::shared_ptr<Device> device_ = Device::open("cpu", 1);
 };
 

@@ -6,7 +6,7 @@
 #include "couplers/branch.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "tests/couplers/actors.hpp"
-#include "tests/support/ranks.hpp"
+#include "tests/support/data.hpp"
 
 namespace ferrel::testing {
 namespace {
@@ -32,12 +32,7 @@ class Resume : public ::testing::Test {
     return second.resume(device_, Checkpoint(folder_.path() / "stored.h5"));
   }
 
-  static void finish(Model& model) {
-    while (!model.finished()) model.step();
-    model.finish();
-  }
-
-  SharedFolder folder_{{}};
+  TemporaryFolder folder_;
   std::shared_ptr<Device> device_ = Device::open("checked");
   std::string hours_ = "duration: 12 h\ndt: 1 h";
 };
@@ -100,7 +95,7 @@ TEST_F(Resume, CoversEveryMomentOnceWhenPeriodsOrTheStepChange) {
     const int steps = static_cast<int>(random() % 12);
     Model resumed = model_of(cast(after), trial % 2 == 0 ? hours_ : "duration: 12 h\ndt: 20 min");
     hand_over(model_of(cast(before), hours_), steps, resumed);
-    finish(resumed);
+    run_to_end(resumed);
     for (const char* name : {"ahead.spans", "behind.spans"})
       EXPECT_THAT(values(resumed, name), ElementsAre(12 * 3600)) << before << " h to " << after << " h at " << steps;
   }

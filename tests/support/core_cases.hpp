@@ -1,43 +1,41 @@
 #pragma once
 
-#include <limits>
+// Cases that more than one global dynamical core must pass. `settings` are lines of an experiment.
+
+#include <random>
 
 #include "tests/support/core_measures.hpp"
-#include "tests/support/devices.hpp"
 
-// Cases that every global dynamical core must pass.
 namespace ferrel::testing {
 
-/// Runs an experiment's text to its end with the core under test.
-using RunCore = Model(const std::string& text, Precision precision, std::shared_ptr<Device> device);
+struct CoreUnderTest {
+  void (*add_types)(Registry&);
+  std::string entry;       ///< Its entry under `components:`, for an experiment that has none.
+  std::string resolution;  ///< A coarse one.
 
-/// The experiment is moist, and has no duration.
-inline void expect_devices_to_agree_after_one_step(RunCore& finished, const std::string& experiment) {
-  on_every_device_and_precision([&]<class Real>(const std::shared_ptr<Device>& device, Real) {
-    const Model here = finished(experiment + "duration: 30 min", precision_of<Real>, device);
-    const Model cpu = finished(experiment + "duration: 30 min", precision_of<Real>, Device::open("cpu", 1));
-    for (const char* name : {"air_temperature", "eastward_wind", "surface_air_pressure", "humidity_mixing_ratio"}) {
-      EXPECT_LT(largest_difference(values(here, name), values(cpu, name)) / largest_distance(values(cpu, name), 0),
-                32 * std::numeric_limits<Real>::epsilon())
-          << name;
-    }
-  });
-}
+  Model wired(std::string text, Precision precision = Precision::f64) const;
+  Model finished(const std::string& text, Precision precision = Precision::f64,
+                 const std::shared_ptr<Device>& device = Device::open("cpu", 1)) const;
+  /// A coarse experiment with a moist wave and two tracers. It lacks a duration.
+  std::string stormy() const;
+};
 
-inline void expect_the_same_flow_on_a_scaled_planet(RunCore& finished) {
-  // The equations are unchanged if lengths and times shrink together, and gravity and pressure only scale the mass.
-  const std::string common = "levels: 8\ninitial: {type: baroclinic_wave, perturbation: 20}\n";
-  const auto run = [&](const std::string& text) { return finished(text, Precision::f64, Device::open("cpu", 1)); };
-  const Model large =
-      run(common + "duration: 16 h\ndt: 4 h\nresolution: 1200 km\nplanet: {radius: 6400 km, rotation_period: 24 h}");
-  const Model small =
-      run(common +
-          "duration: 2 h\ndt: 30 min\nresolution: 150 km\nplanet: {radius: 800 km, rotation_period: 3 h, "
-          "gravity: 3.7, surface_pressure: 600}");
-  EXPECT_GT(largest_distance(values(large, "northward_wind"), 0), 0.1);
-  for (const char* name : {"air_temperature", "eastward_wind", "northward_wind"}) {
-    EXPECT_LT(largest_difference(values(large, name), values(small, name)), 1e-10) << name;
-  }
-}
+/// Within a factor of `typical`, evenly in the logarithm.
+double around(std::mt19937& random, double typical, double factor);
+
+/// What a core's transport promises besides a tracer's mass. A monotone one also keeps a uniform tracer to the bit.
+enum class TracerBounds { positive, monotone };
+
+void expect_conservation(const CoreUnderTest& core, const std::string& settings, TracerBounds bounds);
+void expect_devices_to_agree_after_one_step(const CoreUnderTest& core);
+void expect_a_small_reported_fixer(const CoreUnderTest& core, const std::string& settings);
+void expect_the_same_flow_on_a_scaled_planet(const CoreUnderTest& core);
+/// Each run lasts as long as a wave of speed sqrt(R T) takes to travel so many of its planet's radii.
+void expect_a_stable_step_on_random_planets(const CoreUnderTest& core, int planets, double radii);
+void expect_rest_over_a_mountain(const CoreUnderTest& core, const std::string& settings);
+void expect_to_keep_what_another_component_did(const CoreUnderTest& core, const std::string& entry);
+
+/// Relative, in single precision.
+double drift_of_dry_mass_in_a_year(const CoreUnderTest& core, const std::string& settings);
 
 }  // namespace ferrel::testing

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <numbers>
 #include <numeric>
 
 #include "components/physics/register.hpp"

@@ -8,9 +8,10 @@
 #include <random>
 
 #include "components/spectral/register.hpp"
-#include "couplers/model.hpp"
 #include "framework/component/box_core.hpp"
 #include "io/experiment_file.hpp"
+#include "tests/support/largest_difference.hpp"
+#include "tests/support/models.hpp"
 
 namespace ferrel::testing {
 namespace {
@@ -29,7 +30,6 @@ Model started(const std::string& flow, double dt, Precision precision = Precisio
   return model;
 }
 
-std::vector<double> values(const Model& model, const char* field) { return to_host_as_double(model.field(field)); }
 double number(const Model& model, const char* field) { return values(model, field).at(0); }
 
 /// The largest difference between a field and `expected(x, y, z)`.
@@ -42,7 +42,7 @@ double error_of(const Model& model, const char* field, const Function& expected)
     const std::vector<double> place = model.box()->place_of(i % columns);
     const double difference =
         found[i] - expected(place.front(), place.back(), model.box()->vertical.values[i / columns]);
-    if (!(std::abs(difference) <= error)) error = std::abs(difference);
+    error = worse(error, std::abs(difference));
   }
   return error;
 }

@@ -8,19 +8,16 @@
 #include "components/common/planet.hpp"
 #include "components/spectral_element/register.hpp"
 #include "framework/component/box_core.hpp"
-#include "io/experiment_file.hpp"
 #include "tests/support/core_cases.hpp"
+#include "tests/support/devices.hpp"
 
 namespace ferrel::testing {
 namespace {
-
-using detail::register_spectral_element;
 
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
-using testing::run_to_end;
 using ::testing::ThrowsMessage;
 
 template <class Real>
@@ -42,22 +39,13 @@ class Blower final : public Component {
   Field<Real> wind_;
 };
 
-Model wired(std::string text, Precision precision = Precision::f64) {
-  Registry registry;
-  register_spectral_element(registry);
+void add_types(Registry& registry) {
+  detail::register_spectral_element(registry);
   registry.add<Lifter>("lifter", "");
   registry.add<Blower>("blower", "");
-  if (text.find("components:") == std::string::npos) text += "\ncomponents: [{type: nonhydrostatic}]";
-  return {parse_yaml(text, "test"), registry, precision};
 }
 
-Model finished(const std::string& text, Precision precision = Precision::f64,
-               std::shared_ptr<Device> device = Device::open("cpu", 1)) {
-  Model model = wired(text, precision);
-  model.start(std::move(device));
-  run_to_end(model);
-  return model;
-}
+const CoreUnderTest core{add_types, "{type: nonhydrostatic}", "1600 km"};
 
 std::string box(const std::string& options, const std::string& duration) {
   return "duration: " + duration + "\ndt: " + duration + "\ncomponents: [{type: nonhydrostatic_box, " + options + "}]";
@@ -72,40 +60,19 @@ double x_of(const Model& box, Index cell) {
   return box.box()->place_of(box.grid().space->global_index[cell % box.grid().columns()])[0];
 }
 
-const std::string stormy = R"(
-resolution: 1600 km
-levels: 6
-initial: {type: baroclinic_wave, perturbation: 20, relative_humidity: 0.8}
-tracers: [{name: smoke, initial: cosine_bells}, {name: air, initial: uniform}]
-)";
-
 TEST(Nonhydrostatic, KeepsDryMassWaterEnergyAndTracers) {
-  on_every_device_and_precision([]<class Real>(const std::shared_ptr<Device>& device, Real) {
-    Model model = wired(stormy + "duration: 3 h", precision_of<Real>);
-    model.start(device);
-    const double smoke = tracer_mass(model, "smoke");
-    run_to_end(model);
-
-    const double rounding = sizeof(Real) == 4 ? 2e-7 : 1e-14;
-    for (const Budget budget : {Budget::dry_mass, Budget::water, Budget::energy}) {
-      EXPECT_NEAR(relative_change(model, budget), 0, rounding);
-    }
-    EXPECT_NEAR(tracer_mass(model, "smoke") / smoke, 1, rounding);
-    EXPECT_LT(largest_distance(values(model, "air"), 1), 20 * rounding);
-    EXPECT_EQ(model.allocations_while_stepping(), 0);
-    EXPECT_EQ(model.copies_while_stepping(), 0);
-  });
+  expect_conservation(core, "duration: 3 h", TracerBounds::positive);
 }
 
-TEST(Nonhydrostatic, AgreesAcrossDevicesAfterOneStep) { expect_devices_to_agree_after_one_step(finished, stormy); }
+TEST(Nonhydrostatic, AgreesAcrossDevicesAfterOneStep) { expect_devices_to_agree_after_one_step(core); }
 
 TEST(Nonhydrostatic, FollowsTheHydrostaticCoreAtLargeScales) {
   const std::string wave =
       "duration: 1 d\nresolution: 800 km\nlevels: 10\n"
       "initial: {type: baroclinic_wave, perturbation: 20, relative_humidity: 0.8}\n";
-  const Model hydrostatic = finished(wave + "components: [{type: spectral_element}]");
+  const Model hydrostatic = core.finished(wave + "components: [{type: spectral_element}]");
   for (const Precision precision : {Precision::f32, Precision::f64}) {
-    const Model model = finished(wave, precision);
+    const Model model = core.finished(wave, precision);
     for (const char* name : {"northward_wind", "lagrangian_tendency_of_air_pressure"}) {
       EXPECT_LT(largest_difference(values(model, name), values(hydrostatic, name)),
                 0.01 * largest_distance(values(hydrostatic, name), 0))
@@ -116,14 +83,14 @@ TEST(Nonhydrostatic, FollowsTheHydrostaticCoreAtLargeScales) {
 }
 
 TEST(Nonhydrostatic, LeavesAnAtmosphereAtRest) {
-  const Model model = finished("duration: 1 d\nresolution: 1600 km\nlevels: 12\ninitial: {perturbation: 0}");
+  const Model model = core.finished("duration: 1 d\nresolution: 1600 km\nlevels: 12\ninitial: {perturbation: 0}");
   for (const char* name : {"eastward_wind", "upward_air_velocity", "nonhydrostatic_air_pressure"}) {
     EXPECT_LT(largest_distance(values(model, name), 0), 1e-10) << name;
   }
 }
 
 TEST(Nonhydrostatic, RefusesAChangeThatItWouldLose) {
-  EXPECT_THAT([] { wired(stormy + "duration: 1 h\ncomponents: [{type: nonhydrostatic}, {type: lifter}]"); },
+  EXPECT_THAT([] { core.wired(core.stormy() + "duration: 1 h\ncomponents: [{type: nonhydrostatic}, {type: lifter}]"); },
               ThrowsMessage<InputError>(HasSubstr("derives upward_air_velocity")));
 }
 
@@ -133,12 +100,12 @@ TEST(Nonhydrostatic, ShortensItsStepsForAFasterWind) {
            "\ncomponents: [{type: nonhydrostatic, fastest_wind: " + wind + "}]";
   };
   // The usual step is 4,800 s for 340 + 113 m s-1, so a wind of 600 m s-1 needs two steps an hour.
-  const std::vector<double> halves = values(finished(with("1 h", "600")), "northward_wind");
-  const std::vector<double> whole = values(finished(with("1 h", "114")), "northward_wind");
-  const std::vector<double> by_hand = values(finished(with("30 min", "114")), "northward_wind");
+  const std::vector<double> halves = values(core.finished(with("1 h", "600")), "northward_wind");
+  const std::vector<double> whole = values(core.finished(with("1 h", "114")), "northward_wind");
+  const std::vector<double> by_hand = values(core.finished(with("30 min", "114")), "northward_wind");
   EXPECT_LT(largest_difference(halves, by_hand), 0.01 * largest_difference(whole, by_hand));
-  EXPECT_THAT(wired(with("1 h", "114")).warnings(), IsEmpty());
-  EXPECT_THAT(wired(with("1 h", "85")).warnings(), ElementsAre(HasSubstr("fastest_wind has no effect under 113")));
+  EXPECT_THAT(core.wired(with("1 h", "114")).warnings(), IsEmpty());
+  EXPECT_THAT(core.wired(with("1 h", "85")).warnings(), ElementsAre(HasSubstr("fastest_wind has no effect under 113")));
 }
 
 /// The steady upward velocity over a low bell-shaped ridge in an isothermal, compressible atmosphere (Queney 1948).
@@ -160,11 +127,11 @@ double linear_wave(double x, double z, double height, double width, double wind,
 
 TEST(NonhydrostaticBox, MakesTheMountainWaveOfLinearTheory) {
   const Model model =
-      finished(box("length: 48 km, x_start: -18 km, x_elements: 32, height: 12 km, layers: 40, wind: 20,"
-                   " surface_temperature: 239.315, buoyancy_frequency: 0.02, mountain_height: 10,"
-                   " mountain_width: 1500, absorbing_depth: 7 km, absorbing_width: 10 km",
-                   "30 min"),
-               Precision::f32);
+      core.finished(box("length: 48 km, x_start: -18 km, x_elements: 32, height: 12 km, layers: 40, wind: 20,"
+                        " surface_temperature: 239.315, buoyancy_frequency: 0.02, mountain_height: 10,"
+                        " mountain_width: 1500, absorbing_depth: 7 km, absorbing_width: 10 km",
+                        "30 min"),
+                    Precision::f32);
   const std::vector<double> w = values(model, "upward_air_velocity"), z = values(model, "altitude");
   double error = 0, size = 0;
   for (Index i = 0; i < std::ssize(w); ++i) {
@@ -179,10 +146,10 @@ TEST(NonhydrostaticBox, MakesTheMountainWaveOfLinearTheory) {
 
 TEST(NonhydrostaticBox, CarriesTheDensityCurrentOfStrakaAndKeepsItsMass) {
   Model model =
-      wired(box("x_start: 0, length: 19.2 km, x_elements: 32, layers: 32, sides: walls, buoyancy_frequency: 0,"
-                " bubble_temperature: -15, diffusivity: 75",
-                "900 s"),
-            Precision::f32);
+      core.wired(box("x_start: 0, length: 19.2 km, x_elements: 32, layers: 32, sides: walls, buoyancy_frequency: 0,"
+                     " bubble_temperature: -15, diffusivity: 75",
+                     "900 s"),
+                 Precision::f32);
   model.start(Device::open("cpu", 1));
   const double initial_mass = mass_of(model);
   // -15 K at the Exner pressure of 3 km.
@@ -202,9 +169,9 @@ TEST(NonhydrostaticBox, CarriesTheDensityCurrentOfStrakaAndKeepsItsMass) {
 TEST(NonhydrostaticBox, IsOfSecondOrderInTime) {
   // The bubble starts out of balance, so it makes sound too.
   const auto wind = [](const std::string& dt) {
-    return values(finished("duration: 20 s\ndt: " + dt +
-                           "\ncomponents: [{type: nonhydrostatic_box, bubble_temperature: -10, wind: 20,"
-                           " mountain_height: 300, viscosity: 0}]"),
+    return values(core.finished("duration: 20 s\ndt: " + dt +
+                                "\ncomponents: [{type: nonhydrostatic_box, bubble_temperature: -10, wind: 20,"
+                                " mountain_height: 300, viscosity: 0}]"),
                   "x_wind");
   };
   const std::vector<double> coarse = wind("0.2 s"), middle = wind("0.1 s"), fine = wind("0.05 s");
@@ -213,16 +180,17 @@ TEST(NonhydrostaticBox, IsOfSecondOrderInTime) {
 
 TEST(NonhydrostaticBox, AirStaysNearlyAtRestOverASteepMountain) {
   // The slope reaches 0.65. Air that was out of balance by the mountain's height would move at N h = 20 m s-1.
-  const Model model = finished(box("x_elements: 16, height: 10 km, layers: 20, mountain_height: 2 km", "30 min"));
+  const Model model = core.finished(box("x_elements: 16, height: 10 km, layers: 20, mountain_height: 2 km", "30 min"));
   EXPECT_LT(largest_distance(values(model, "x_wind"), 0), 0.2);
 }
 
 TEST(NonhydrostaticBox, ARoundBubbleStaysSymmetricBetweenWallsOnEveryDevice) {
   on_every_device([](const std::shared_ptr<Device>& device) {
-    const Model model = finished(box("length: 9 km, x_elements: 3, y_elements: 3, sides: walls, bubble_temperature: 5,"
-                                     " mountain_height: 300, diffusivity: 100, absorbing_width: 1 km",
-                                     "20 s"),
-                                 Precision::f64, device);
+    const Model model =
+        core.finished(box("length: 9 km, x_elements: 3, y_elements: 3, sides: walls, bubble_temperature: 5,"
+                          " mountain_height: 300, diffusivity: 100, absorbing_width: 1 km",
+                          "20 s"),
+                      Precision::f64, device);
     constexpr Index side = 10;
     const auto in_order = [&](const char* name) {
       const std::vector<double> own = values(model, name);
@@ -244,44 +212,41 @@ TEST(NonhydrostaticBox, ARoundBubbleStaysSymmetricBetweenWallsOnEveryDevice) {
 
 TEST(NonhydrostaticBox, PicksAStableStepForRandomBoxes) {
   std::mt19937 random(5);
-  const auto around = [&](double typical, double factor) {
-    return typical * std::pow(factor, std::uniform_real_distribution<double>(-1, 1)(random));
-  };
   for (int trial = 0; trial < 12; ++trial) {
-    const double length = around(60e3, 30);
+    const double length = around(random, 60e3, 30);
     const auto option = [](const char* key, double value) {
       return std::string(", ") + key + ": " + std::to_string(value);
     };
-    const std::string options = std::string("x_elements: 4, bubble_temperature: 0.01, y_elements: ") +
-                                (trial % 3 == 0 ? "4" : "0") + option("length", length) +
-                                option("bubble_radius", length / 8) + option("wind", around(10, 8)) +
-                                option("diffusivity", around(10, 100)) + option("viscosity", around(1, 30));
+    const std::string options =
+        std::string("x_elements: 4, bubble_temperature: 0.01, y_elements: ") + (trial % 3 == 0 ? "4" : "0") +
+        option("length", length) + option("bubble_radius", length / 8) + option("wind", around(random, 10, 8)) +
+        option("diffusivity", around(random, 10, 100)) + option("viscosity", around(random, 1, 30));
     // Some five hundred steps. Buoyancy can give the bubble about (g dT / T) / N = 0.03 m s-1.
-    const Model model = finished(box(options, std::to_string(static_cast<int>(length / 7)) + " s"));
+    const Model model = core.finished(box(options, std::to_string(static_cast<int>(length / 7)) + " s"));
     EXPECT_LT(largest_distance(values(model, "upward_air_velocity"), 0), 0.03) << options;
   }
 }
 
 TEST(NonhydrostaticBox, AllowsForABubbleThatFallsThroughThinLayers) {
-  const Model model = finished(box("x_start: 0, length: 12 km, x_elements: 4, layers: 400, sides: walls,"
-                                   " buoyancy_frequency: 0, bubble_temperature: -15",
-                                   "200 s"),
-                               Precision::f32);
+  const Model model = core.finished(box("x_start: 0, length: 12 km, x_elements: 4, layers: 400, sides: walls,"
+                                        " buoyancy_frequency: 0, bubble_temperature: -15",
+                                        "200 s"),
+                                    Precision::f32);
   // Free fall from 3 km at a twentieth of gravity gives 54 m s-1.
   EXPECT_LT(largest_distance(values(model, "upward_air_velocity"), 0), 54);
 }
 
 TEST(NonhydrostaticBox, KeepsToTheLongestStepThatItIsGiven) {
   const std::vector<double> limited =
-      values(finished(box("bubble_temperature: -10, longest_step: 0.5 s", "10 s")), "x_wind");
-  const std::vector<double> by_hand =
-      values(finished("duration: 10 s\ndt: 0.5 s\ncomponents: [{type: nonhydrostatic_box, bubble_temperature: -10}]"),
-             "x_wind");
+      values(core.finished(box("bubble_temperature: -10, longest_step: 0.5 s", "10 s")), "x_wind");
+  const std::vector<double> by_hand = values(
+      core.finished("duration: 10 s\ndt: 0.5 s\ncomponents: [{type: nonhydrostatic_box, bubble_temperature: -10}]"),
+      "x_wind");
   EXPECT_LT(largest_difference(limited, by_hand), 1e-10);
 }
 
 TEST(NonhydrostaticBox, WallsStopAWindThatAnotherComponentMakes) {
-  const Model model = finished(
+  const Model model = core.finished(
       "duration: 20 s\ndt: 5 s\ncomponents: [{type: nonhydrostatic_box, sides: walls, x_start: 0}, {type: blower}]");
   const std::vector<double> u = values(model, "x_wind");
   EXPECT_GT(largest_distance(u, 0), 0.5);
@@ -291,7 +256,7 @@ TEST(NonhydrostaticBox, WallsStopAWindThatAnotherComponentMakes) {
 TEST(NonhydrostaticBox, MountainAndBubbleWrapRoundPeriodicSides) {
   const auto sorted = [](const std::string& start, const char* name) {
     std::vector<double> all =
-        values(finished(box("bubble_temperature: -5, mountain_height: 500, x_start: " + start, "10 s")), name);
+        values(core.finished(box("bubble_temperature: -5, mountain_height: 500, x_start: " + start, "10 s")), name);
     std::ranges::sort(all);
     return all;
   };
@@ -311,9 +276,9 @@ TEST(NonhydrostaticBox, WarnsOfOptionsThatWouldDoNothingOrHarm) {
         std::array{"bubble_temperature: 1, bubble_half_depth: 300", "over 400 m, or more layers"},
         std::array{"bubble_temperature: 1, bubble_radius: 300", "over 625 m, or more x_elements"},
         std::array{"viscosity: 0", "neither viscosity nor diffusivity"}}) {
-    EXPECT_THAT(wired(box(options, "1 s")).warnings(), ElementsAre(HasSubstr(warning)));
+    EXPECT_THAT(core.wired(box(options, "1 s")).warnings(), ElementsAre(HasSubstr(warning)));
   }
-  EXPECT_THAT(wired(box("mountain_width: 2 km, absorbing_time: 100 s", "1 s")).warnings(), IsEmpty());
+  EXPECT_THAT(core.wired(box("mountain_width: 2 km, absorbing_time: 100 s", "1 s")).warnings(), IsEmpty());
 }
 
 TEST(NonhydrostaticBox, RefusesBoxesThatCannotWork) {
@@ -327,7 +292,7 @@ TEST(NonhydrostaticBox, RefusesBoxesThatCannotWork) {
         std::array{"absorbing_width: 3 km, y_elements: 2", "absorbing_width", "at most 2500 m"},
         std::array{"height: 100, layers: 1000, diffusivity: 1e6", "steps of", "lower diffusivity"},
         std::array{"x_elements: 100000, y_elements: 100000", "y_elements", "more ranks"}}) {
-    EXPECT_THAT([&] { wired(box(options, "1 s")); },
+    EXPECT_THAT([&] { core.wired(box(options, "1 s")); },
                 ThrowsMessage<InputError>(AllOf(HasSubstr(key), HasSubstr(advice))));
   }
 }

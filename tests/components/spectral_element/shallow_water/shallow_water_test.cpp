@@ -5,10 +5,10 @@
 
 #include "components/common/planet.hpp"
 #include "components/spectral_element/register.hpp"
-#include "couplers/model.hpp"
 #include "io/experiment_file.hpp"
+#include "tests/support/models.hpp"
 
-namespace ferrel {
+namespace ferrel::testing {
 namespace {
 
 using detail::register_spectral_element;
@@ -21,19 +21,12 @@ Model started(const std::string& text, Precision precision = Precision::f64) {
   return model;
 }
 
-void finish(Model& model) {
-  while (!model.finished()) model.step();
-  model.finish();
-}
-
-std::vector<double> values(const Model& model, const std::string& name) { return to_host_as_double(model.field(name)); }
-
 /// Williamson's l2 norm of the depth's change in 5 days.
 double steady_error(const std::string& resolution, const std::string& tilt, const std::string& more = "") {
   Model model = started("{duration: 5 d, resolution: " + resolution + more +
                         ", components: [{type: shallow_water, case: steady, tilt: " + tilt + "}]}");
   const std::vector<double> before = values(model, "fluid_depth");
-  finish(model);
+  run_to_end(model);
   const std::vector<double> after = values(model, "fluid_depth");
   double error = 0, size = 0;
   for (std::size_t i = 0; i < before.size(); ++i) {
@@ -71,7 +64,7 @@ TEST(ShallowWater, OverTheMountainKeepsMassToRoundingAndEnergyToTheTimeSchemesEr
       return std::pair{mass, energy};
     };
     const auto before = totals();
-    finish(model);
+    run_to_end(model);
     return std::pair{std::abs(totals().first / before.first - 1), std::abs(totals().second / before.second - 1)};
   };
   const auto coarse = changes("600 s", Precision::f64), fine = changes("150 s", Precision::f64);
@@ -100,4 +93,4 @@ TEST(ShallowWater, RefusesAPlanetOnWhichItWouldStartDry) {
 }
 
 }  // namespace
-}  // namespace ferrel
+}  // namespace ferrel::testing
