@@ -5,5 +5,6 @@ if(FERREL_HAS_CUDA)
   target_include_directories(ferrel_framework SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   target_link_libraries(ferrel_framework PRIVATE ${CMAKE_DL_LIBS})
 else()
-  set_source_files_properties(device/cuda_device.cpp device/cuda_fft.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  set_source_files_properties(device/cuda_courier.cpp device/cuda_device.cpp device/cuda_fft.cpp
+                              device/cuda_graphs.cpp device/cuda_planner.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()

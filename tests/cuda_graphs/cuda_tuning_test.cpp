@@ -154,13 +154,13 @@ TEST_F(CudaTuning, SetsTheBlocksAndTheGrid) {
   EXPECT_THAT(runtime.last_call.grid, ElementsAre(2 * 132 * 16, 1));
 }
 
-TEST_F(CudaTuning, AKernelThatCannotStrideKeepsItsWholeGrid) {
-  runtime.most_threads = 128;
-  const auto device = detail::open_cuda(0, {.max_waves = 1, .column_threads = 256});
-  device->launch({128 * 1000}, Visit<Items>{0});
+TEST_F(CudaTuning, AGpuWithLittleSharedMemoryRunsWhatFitsIt) {
+  runtime.most_shared_bytes = 64 * 1024;  // compute capability 7.5
+  const auto device = detail::open_cuda(0);
+  device->launch({1, 1, 60 * 1024}, Visit<Teams<32>>{7});
   device->synchronize();
-  EXPECT_THAT(runtime.last_call.threads, ElementsAre(128, 1));
-  EXPECT_THAT(runtime.last_call.grid, ElementsAre(1000, 1));
+  EXPECT_THAT(runtime.ran, ElementsAre(7));
+  EXPECT_EQ(runtime.last_call.shared_bytes, 60 * 1024);
 }
 
 TEST_F(CudaTuning, AsksAboutAKernelOnceAndByDefaultNever) {
@@ -170,7 +170,7 @@ TEST_F(CudaTuning, AsksAboutAKernelOnceAndByDefaultNever) {
       device->launch({8}, Visit<Items>{step});
       device->synchronize();
     }
-    EXPECT_EQ(runtime.questions, 2 * waves);
+    EXPECT_EQ(runtime.questions, waves);
   }
 }
 

@@ -81,7 +81,7 @@ ferrel::stand_in::Call call_of(const cudaKernelNodeParams* parameters) {
 }
 
 bool fits_shared_memory(const void* function, std::size_t bytes) {
-  return bytes <= (runtime.widened.contains(function) ? 96 : 48) * std::size_t{1024};
+  return static_cast<int>(bytes) <= (runtime.widened.contains(function) ? runtime.widened[function] : 48 * 1024);
 }
 
 cudaError_t submit(const CUgraphNode_st& node, cudaStream_t stream) {
@@ -200,10 +200,12 @@ cudaError_t cudaGetDevice(int* ordinal) { return *ordinal = runtime.selected, cu
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
   properties->multiProcessorCount = runtime.multiprocessors;
   properties->maxThreadsPerMultiProcessor = 2048;
+  properties->sharedMemPerBlockOptin = runtime.most_shared_bytes;
   return properties->uuid.bytes[15] = static_cast<char>(runtime.first_gpu + ordinal), cudaSuccess;
 }
-cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute, int) {
-  return runtime.widened.insert(function), cudaSuccess;
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute, int bytes) {
+  if (bytes > runtime.most_shared_bytes) return cudaErrorInvalidValue;
+  return runtime.widened[function] = bytes, cudaSuccess;
 }
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void*) {
   attributes->numRegs = runtime.registers;

@@ -3,7 +3,6 @@
 #include <array>
 #include <functional>
 #include <map>
-#include <set>
 #include <vector>
 
 #include "framework/device/device.hpp"
@@ -31,8 +30,9 @@ struct Call {
 
 struct Runtime {
   int multiprocessors = 1;
-  int registers = 32;      ///< Of every kernel,
-  int most_threads = 256;  ///< and its launch bound.
+  int registers = 32;                  ///< Of every kernel,
+  int most_threads = 256;              ///< and its launch bound.
+  int most_shared_bytes = 227 * 1024;  ///< That a block can ask for.
   int gpus = 1;
   int first_gpu = 0;  ///< Which of the node's GPUs is cuda:0.
   bool is_full = false;
@@ -44,9 +44,9 @@ struct Runtime {
   std::vector<int> submitted;  ///< Each Note's value.
   std::vector<int> ran;
   Call last_call;
-  std::set<const void*> widened;  ///< Kernels that may have more than 48 KiB of shared memory.
-  int questions = 0;              ///< About a kernel.
-  int selected = 0;               ///< The current device.
+  std::map<const void*, int> widened;  ///< The shared memory of kernels that may have other than 48 KiB.
+  int questions = 0;                   ///< About a kernel.
+  int selected = 0;                    ///< The current device.
   int streams = 0;
   int instantiations = 0;
   int patches = 0;
