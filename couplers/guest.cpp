@@ -51,13 +51,13 @@ class Guest {
 
   void open(Precision precision) {
     if (!answer([&] { build(precision); })) return;
-    const Cargo cargo(*member_->declared);
+    const Manifest manifest(*member_->declared);
     // Each of the model's boxes finds its own routes, which are all alike.
     for (auto box = Timetable(*member_, plan_->clock->step()).most_errands(); box > 0; --box)
-      imports_.emplace(device_, line_, From::model, cargo.imports);
-    results_.emplace(device_, line_, From::guest, cargo.results);
-    state_in_.emplace(device_, line_, From::model, cargo.state);
-    state_out_.emplace(device_, line_, From::guest, cargo.state);
+      imports_.emplace(device_, line_, From::model, manifest.imports);
+    results_.emplace(device_, line_, From::guest, manifest.results);
+    state_in_.emplace(device_, line_, From::model, manifest.state);
+    state_out_.emplace(device_, line_, From::guest, manifest.state);
   }
 
   void build(Precision precision) {

@@ -15,7 +15,7 @@ Remote::Remote(const Member& member, const Plan& plan, Precision precision, std:
       precision_(precision),
       runs_between_(member.component->runs_between()),
       box_count_(Timetable(member, plan.clock->step()).most_errands()),
-      cargo_(*member.declared),
+      manifest_(*member.declared),
       orders_(line_, From::model),
       replies_(line_, From::guest) {}
 
@@ -27,10 +27,10 @@ void Remote::open(Device& device) {
   tell({.task = Task::open, .precision = static_cast<std::int64_t>(precision_)});
   hear_reply();
   while (std::ssize(boxes_) < box_count_)
-    boxes_.push_back({Bulletin(line_, From::model), Shipment(device, line_, From::model, cargo_.imports)});
-  results_.emplace(device, line_, From::guest, cargo_.results);
-  state_out_.emplace(device, line_, From::model, cargo_.state);
-  state_in_.emplace(device, line_, From::guest, cargo_.state);
+    boxes_.push_back({Bulletin(line_, From::model), Shipment(device, line_, From::model, manifest_.imports)});
+  results_.emplace(device, line_, From::guest, manifest_.results);
+  state_out_.emplace(device, line_, From::model, manifest_.state);
+  state_in_.emplace(device, line_, From::guest, manifest_.state);
   groups_->before_dismissing(guest_, [this] { return drain(); });
 }
 
@@ -77,7 +77,7 @@ void Remote::give(const Step& step, bool is_run, Duration due, const Shipment::F
 }
 
 void Remote::call(Task task, const Step& step) {
-  prepare(task, step, cargo_.results);
+  prepare(task, step, manifest_.results);
   Errands::give(task != Task::run_between, step.clock().elapsed());
   collect();
 }

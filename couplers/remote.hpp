@@ -67,7 +67,7 @@ class Remote final : public Component, private Errands {
   Precision precision_;
   bool runs_between_;
   std::int64_t box_count_;
-  Cargo cargo_;
+  Manifest manifest_;
   Bulletin orders_;
   Bulletin replies_;
   std::vector<Box> boxes_;

@@ -107,7 +107,7 @@ void Shipment::receive(const Fields& targets) const {
   }
 }
 
-Cargo::Cargo(const Declaration& declared) {
+Manifest::Manifest(const Declaration& declared) {
   for (const FieldDeclaration& field : declared.fields()) {
     if (field.verb == Verb::scratch) continue;
     const bool is_shared = field.verb == Verb::imports || field.verb == Verb::updates ||

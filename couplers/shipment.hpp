@@ -36,8 +36,8 @@ class Shipment {
 };
 
 /// What of a component crosses the line, in the order of its declarations.
-struct Cargo {
-  explicit Cargo(const Declaration& declared);
+struct Manifest {
+  explicit Manifest(const Declaration& declared);
 
   Shipment::Fields imports;  ///< All that others may have changed since it last worked.
   Shipment::Fields results;  ///< What it writes, and then its budget terms.
