@@ -2,7 +2,6 @@
 
 // What the coupler does to fields around one component's turn.
 
-#include <string>
 #include <vector>
 
 #include "components/common/planet.hpp"

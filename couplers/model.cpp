@@ -147,7 +147,7 @@ std::vector<BudgetReport> Model::budgets() const {
   return parts_->budgets->report();
 }
 
-ComponentReport describe(const ComponentType& type, const Registry& registry) {
+ComponentReport detail::describe(const ComponentType& type, const Registry& registry) {
   const bool is_stream = type.type == "output";
   const Setting entry = Setting::map({{"type", Setting::scalar(type.type)}});
   const Setting experiment = Setting::map({{"duration", Setting::scalar("1 d")},

@@ -80,7 +80,10 @@ class Model {
   std::unique_ptr<Parts> parts_;
 };
 
+namespace detail {
+
 /// A type's options and fields when it is given no settings.
 ComponentReport describe(const ComponentType& type, const Registry& registry);
 
+}  // namespace detail
 }  // namespace ferrel

@@ -12,7 +12,7 @@ Model::Parts::Parts(const Setting& experiment, Registry types, Precision reals, 
       overlap(plan, precision, faults),
       wiring(plan.members, plan.clock->step(), faults),
       turns(plan),
-      trace(plan.surroundings.services.find<HashTrace>()),
+      trace(plan.surroundings.services.find<detail::HashTrace>()),
       seconds(plan.members.size() + 1) {}
 
 /// The device may outlive the timers that it writes to.

@@ -37,7 +37,7 @@ struct Model::Parts {
   detail::Overlap overlap;
   detail::Wiring wiring;
   detail::Turns turns;
-  const HashTrace* trace;
+  const detail::HashTrace* trace;
   std::vector<double> seconds;  // of each member, then of the coupler
   std::shared_ptr<Device> device;
   std::unique_ptr<detail::RangeChecks> checks;

@@ -4,7 +4,6 @@
 
 #include "components/common/thermodynamics.hpp"
 #include "framework/device/shapes.hpp"
-#include "framework/device/view.hpp"
 
 namespace ferrel::detail {
 

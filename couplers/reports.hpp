@@ -42,14 +42,6 @@ struct BranchReport {
   std::vector<std::string> dropped;      ///< Stored state that nothing takes up.
 };
 
-/// A service. If a model has it, it hears the hash of each field that a component writes, after every turn. Step 0 is
-/// the cold start, and the date is that of the step's end.
-struct HashTrace {
-  std::function<void(std::int64_t step, const Date& date, const std::string& component, const std::string& field,
-                     std::uint64_t hash)>
-      note;
-};
-
 struct Timer {
   std::string name;  ///< A component, or "coupler".
   double seconds = 0;
@@ -72,4 +64,15 @@ struct BudgetReport {
   std::vector<BudgetLine> lines;
 };
 
+namespace detail {
+
+/// A service. If a model has it, it hears the hash of each field that a component writes, after every turn. Step 0 is
+/// the cold start, and the date is that of the step's end.
+struct HashTrace {
+  std::function<void(std::int64_t step, const Date& date, const std::string& component, const std::string& field,
+                     std::uint64_t hash)>
+      note;
+};
+
+}  // namespace detail
 }  // namespace ferrel

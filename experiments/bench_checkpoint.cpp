@@ -10,7 +10,7 @@
 #include "experiments/commands.hpp"
 #include "experiments/shipped.hpp"
 #include "experiments/simulation.hpp"
-#include "io/checkpoint/box.hpp"
+#include "framework/parallel/transposition.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/checkpoint/disk.hpp"
 
@@ -48,9 +48,7 @@ class Scratch {
 /// The yardstick: each rank moves one stretch of a file's bytes with `pread` or `pwrite`.
 class PlainBytes {
  public:
-  PlainBytes(Index size, const Communicator& ranks)
-      : offset_(run_start(size, ranks.rank(), ranks.size())),
-        bytes_(run_start(size, ranks.rank() + 1, ranks.size()) - offset_) {}
+  explicit PlainBytes(const AxisPart& stretch) : offset_(stretch.first), bytes_(stretch.count) {}
 
   void read(const fs::path& file) { move(Descriptor(file, O_RDONLY), pread); }
 
@@ -101,7 +99,7 @@ std::map<std::string, double> measure(const Snapshot& snapshot, const fs::path& 
 
   write_checkpoint(file, snapshot, {});
   bytes = static_cast<Index>(fs::file_size(file));
-  PlainBytes plain(bytes, ranks);
+  PlainBytes plain(even_part(bytes, ranks.size(), ranks.rank()));
   ranks.together([&] { plain.read(file); });
   const auto read_plain = [&] { ranks.together([&] { plain.read(plain_file); }); };
 

@@ -4,8 +4,6 @@
 //
 //   FERREL_CPP_PLUGIN(registry) { registry.add<Drag>("drag", "Slows the wind"); }
 
-#include <string>
-
 #include "framework/component/registry.hpp"
 
 namespace ferrel::detail {

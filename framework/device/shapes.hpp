@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "framework/device/cuda_limits.hpp"
 #include "framework/device/view.hpp"
 
 namespace ferrel {
@@ -21,6 +22,8 @@ struct Items {
 /// `count` teams of `N` lanes that work together, `rows` times over, row after row.
 template <int N = lane_count>
 struct Teams {
+  static_assert(N >= 1 && N <= detail::most_block_threads(true), "A team has 1 to 128 lanes, to fit a GPU's block.");
+
   Index count = 0;
   int rows = 1;
   int shared_bytes = 0;  ///< Memory that a team's lanes share: `team.shared<T>()`.

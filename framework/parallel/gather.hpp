@@ -4,13 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "framework/parallel/messages.hpp"
+#include "framework/parallel/routes.hpp"
 
 namespace ferrel::detail {
 
 /// Fetches the values at chosen points of a space from whichever ranks hold them. All ranks make the same calls.
-///
-/// No rank lists the whole space: each learns the owners of one run of global indices, and answers for those.
 class Gather {
  public:
   /// `wanted` holds global indices, in any order. Fields of reals of that type, and of up to `most_rows` rows, can then
@@ -24,21 +22,13 @@ class Gather {
   std::vector<double> fetch(std::span<const double> own) const;
 
  private:
-  using Lists = std::vector<std::vector<std::int32_t>>;
+  Gather(Device& device, const Communicator& ranks, PointRoutes routes, ValueType type, Index most_rows);
 
   Communicator ranks_;
-  Lists sent_;      // to each rank: local points
-  Lists received_;  // from each rank: places in `wanted`
+  PointRoutes routes_;
   Field<const std::int32_t> sent_points_;
   Field<const std::int32_t> received_places_;
   Messages messages_;
-
-  struct Routes {
-    Lists sent;
-    Lists received;
-  };
-  static Routes find_routes(const Space& space, const std::vector<Index>& wanted);
-  Gather(Device& device, const Communicator& ranks, Routes routes, ValueType type, Index most_rows);
 };
 
 }  // namespace ferrel::detail

@@ -1,5 +1,7 @@
 #include "io/checkpoint/box.hpp"
 
+#include <algorithm>
+
 #include "io/checkpoint/checksum.hpp"
 
 namespace ferrel::detail {

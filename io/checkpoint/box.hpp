@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -24,10 +23,5 @@ std::vector<Box> pieces_of(const Box& box, ValueType type);
 
 /// The part of an array's checksum that the values of a box give.
 std::uint64_t checksum_of(const StoredField& array, const Box& box, const std::byte* values);
-
-/// Where a rank's run begins, if `count` things are dealt out evenly.
-inline Index run_start(Index count, int rank, int ranks) {
-  return count / ranks * rank + std::min<Index>(rank, count % ranks);
-}
 
 }  // namespace ferrel::detail

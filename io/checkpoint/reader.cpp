@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/parallel/transposition.hpp"
 #include "io/checkpoint/errors.hpp"
 #include "io/checkpoint/hdf5.hpp"
 
@@ -71,9 +72,9 @@ void CheckpointReader::verify() const {
   for (std::size_t array = 0; array < header_.fields.size(); ++array) {
     const Shape shape = header_.fields[array].shape;
     const bool by_rows = shape.rows >= ranks_.size();
-    const Index first = run_start(by_rows ? shape.rows : shape.columns, ranks_.rank(), ranks_.size());
-    const Index count = run_start(by_rows ? shape.rows : shape.columns, ranks_.rank() + 1, ranks_.size()) - first;
-    const Box box = by_rows ? Box{first, 0, {count, shape.columns}} : Box{0, first, {shape.rows, count}};
+    const AxisPart own = even_part(by_rows ? shape.rows : shape.columns, ranks_.size(), ranks_.rank());
+    const Box box =
+        by_rows ? Box{own.first, 0, {own.count, shape.columns}} : Box{0, own.first, {shape.rows, own.count}};
     check(array, read(array, box, [](const Box&, const std::byte*) {}), ranks_);
   }
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "framework/error.hpp"
+#include "framework/parallel/transposition.hpp"
 #include "io/checkpoint/checksum.hpp"
 
 namespace ferrel::detail {
@@ -64,7 +65,8 @@ void Share::place(Index first_point, Index points) {
 
 void Share::plan_trade(const Space& space) {
   std::vector<Index> starts(ranks_.size() + 1);
-  for (int rank = 0; rank <= ranks_.size(); ++rank) starts[rank] = run_start(space.global_size, rank, ranks_.size());
+  for (int rank = 0; rank <= ranks_.size(); ++rank)
+    starts[rank] = even_part(space.global_size, ranks_.size(), rank).first;
   place(starts[ranks_.rank()], starts[ranks_.rank() + 1] - starts[ranks_.rank()]);
 
   field_points_for_.resize(ranks_.size());

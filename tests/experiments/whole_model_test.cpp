@@ -151,7 +151,8 @@ Setting scaled(const Model& model, double factor) {
   for (Setting& component : experiment.find("components")->items) {
     scale(component, "every", "duration");
     const Registry registry = builtin_registry();
-    for (const OptionDescription& option : describe(*registry.find(component.find("type")->text), registry).options) {
+    for (const OptionDescription& option :
+         detail::describe(*registry.find(component.find("type")->text), registry).options) {
       if (option.key != "every") scale(component, option.key, option.type == "duration" ? option.type : option.unit);
     }
   }
