@@ -59,9 +59,7 @@ Simulation prepare_benchmark(Setting experiment, const CommandLine& line) {
         "run`.");
   }
   if (const auto lack = simulation.lack_of_memory()) throw InputError(*lack);
-  if (simulation.how.ranks.rank() == 0) {
-    for (const std::string& warning : simulation.warnings) fmt::print(stderr, "warning: {}\n", warning);
-  }
+  print_warnings(simulation.warnings, simulation.how.ranks);
   return simulation;
 }
 
@@ -75,6 +73,20 @@ double time_steps(Model& model) {
   double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   ranks.maximum({&seconds, 1});
   return seconds;
+}
+
+void print_warnings(const std::vector<std::string>& warnings, const Communicator& ranks) {
+  if (ranks.rank() > 0) return;
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+nlohmann::ordered_json report_head(const std::string& benchmark, const How& how) {
+  return {{"benchmark", benchmark},
+          {"device", how.device->name()},
+          {"hardware", how.device->description()},
+          {"precision", how.precision_name()},
+          {"ranks", how.ranks.size()},
+          {"threads", how.device->threads()}};
 }
 
 void bench_dynamics_command(const Arguments& arguments) { bench("dynamics", "baroclinic-wave", arguments); }

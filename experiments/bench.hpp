@@ -1,5 +1,9 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
 #include "experiments/simulation.hpp"
 
 namespace ferrel::detail {
@@ -10,5 +14,11 @@ Simulation prepare_benchmark(Setting experiment, const CommandLine& line);
 
 /// Takes all steps of a model that has been started, and returns the seconds that its slowest rank needed.
 double time_steps(Model& model);
+
+/// Rank 0 prints them, to the standard error.
+void print_warnings(const std::vector<std::string>& warnings, const Communicator& ranks);
+
+/// The first entries of a benchmark's JSON: its name, and where and how it ran.
+nlohmann::ordered_json report_head(const std::string& benchmark, const How& how);
 
 }  // namespace ferrel::detail

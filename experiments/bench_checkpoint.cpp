@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "experiments/bench.hpp"
+#include "experiments/best_time.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/shipped.hpp"
 #include "experiments/simulation.hpp"
@@ -73,22 +73,15 @@ class PlainBytes {
   std::vector<std::byte> bytes_;
 };
 
-/// The least time [s] of each kind of work, taken in turns so that all meet the same disk.
-std::map<std::string, double> measure(const Snapshot& snapshot, const fs::path& parent, Index repeats, Index& bytes) {
+/// The least time of each kind of work, taken in turns so that all meet the same disk.
+std::map<std::string, BestTime> measure(const How& how, const Snapshot& snapshot, const fs::path& parent, Index repeats,
+                                        Index& bytes) {
   const Communicator& ranks = snapshot.ranks;
   const Scratch folder(parent, ranks);
   const fs::path file = folder / "checkpoint.h5";
   const fs::path plain_file = folder / "plain";
 
-  std::map<std::string, double> best;
-  const auto time = [&](const std::string& name, const std::function<void()>& work) {
-    ranks.barrier();
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    ranks.barrier();
-    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    best[name] = best.contains(name) ? std::min(best[name], seconds) : seconds;
-  };
+  std::map<std::string, BestTime> best;
   const auto read = [&] {
     const Checkpoint checkpoint(file, ranks);
     for (const StateField& field : snapshot.fields) checkpoint.read(field);
@@ -109,14 +102,14 @@ std::map<std::string, double> measure(const Snapshot& snapshot, const fs::path& 
       fs::remove(plain_file);
       sync(file.parent_path());
     });
-    time("write", [&] { write_checkpoint(file, snapshot, {}); });
-    time("plain_write", [&] { ranks.together([&] { plain.write_synced(plain_file); }); });
+    best["write"].take(how, [&] { write_checkpoint(file, snapshot, {}); });
+    best["plain_write"].take(how, [&] { ranks.together([&] { plain.write_synced(plain_file); }); });
     forget(file);
-    time("read", read);
-    time("warm_read", read);
+    best["read"].take(how, read);
+    best["warm_read"].take(how, read);
     forget(plain_file);
-    time("plain_read", read_plain);
-    time("plain_warm_read", read_plain);
+    best["plain_read"].take(how, read_plain);
+    best["plain_warm_read"].take(how, read_plain);
   }
   return best;
 }
@@ -153,21 +146,15 @@ void bench_checkpoint_command(const Arguments& arguments) {
 
   const Snapshot snapshot = model.snapshot();
   Index bytes = 0;
-  const std::map<std::string, double> seconds = measure(snapshot, line.text("folder").value_or("."), repeats, bytes);
+  const auto best = measure(how, snapshot, line.text("folder").value_or("."), repeats, bytes);
 
-  nlohmann::ordered_json report = {{"benchmark", "checkpoint"},
-                                   {"device", how.device->name()},
-                                   {"hardware", how.device->description()},
-                                   {"precision", how.precision_name()},
-                                   {"ranks", how.ranks.size()},
-                                   {"fields", snapshot.fields.size()},
-                                   {"bytes", bytes},
-                                   {"repeats", repeats}};
+  nlohmann::ordered_json report = report_head("checkpoint", how);
+  report.update({{"fields", snapshot.fields.size()}, {"bytes", bytes}, {"repeats", repeats}});
   std::string text = fmt::format("checkpoint of {} fields, {}, on {} (best of {})\n", snapshot.fields.size(),
                                  in_bytes(bytes), how.device->description(), repeats);
   for (const std::string name : {"write", "read", "warm_read"}) {
-    const double ours = seconds.at(name);
-    const double plain = seconds.at("plain_" + name);
+    const double ours = best.at(name).seconds;
+    const double plain = best.at("plain_" + name).seconds;
     report[name + "_seconds"] = ours;
     report["plain_" + name + "_seconds"] = plain;
     report[name + "_ratio"] = ours / plain;

@@ -117,15 +117,11 @@ void bench_coupler_command(const Arguments& arguments) {
   if (!line.flag("json", "print JSON").how().parse(arguments)) return;
   const Index repeats = line.count("repeats", 3, 1000);
 
-  Json report = {{"benchmark", "coupler"}, {"repeats", repeats}};
+  Json report;
   for (const char* core : {"spectral_element", "spectral_transform"}) {
     const Simulation aquaplanet = prepare_plain(on_core("aquaplanet", core), core, line);
-    const How& how = aquaplanet.how;
-    report.update({{"device", how.device->name()},
-                   {"hardware", how.device->description()},
-                   {"precision", how.precision_name()},
-                   {"ranks", how.ranks.size()},
-                   {"threads", how.device->threads()}});
+    report.update(report_head("coupler", aquaplanet.how));
+    report["repeats"] = repeats;
     report["aquaplanet"][core] = coupler_share(aquaplanet, repeats);
     report["earth"][core] = coarse_radiation(core, line, repeats);
   }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
+#include "experiments/bench.hpp"
 #include "experiments/bench_expressions.kernels.hpp"
 #include "experiments/best_time.hpp"
 #include "experiments/radiate_columns.hpp"
@@ -140,18 +141,14 @@ void bench_expressions_command(const Arguments& arguments) {
                                  in_bytes(bytes), how.device->name(), in_bytes(how.free_bytes())));
   }
 
-  Json report = {{"benchmark", "expressions"},
-                 {"device", how.device->name()},
-                 {"hardware", how.device->description()},
-                 {"precision", how.precision_name()},
-                 {"threads", how.device->threads()}};
+  Json report = report_head("expressions", how);
   // Short timings are many, so that some escape all interruptions.
   const Size sizes[] = {{"in cache", small, std::clamp<Index>(large / small, 1, 100), 10 * repeats},
                         {"out of cache", large, 1, repeats}};
   for (const Size& size : sizes) {
     (how.precision == Precision::f32 ? measure_all<float> : measure_all<double>)(how, size, report["cases"]);
   }
-  for (const std::string& warning : how.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  print_warnings(how.warnings, how.ranks);
   if (line.has("json")) return fmt::print("{}\n", report.dump(2));
   fmt::print("expressions, {} on {}\n{:24}{:>14}{:>14}{:>14}{:>10}\n", how.precision_name(), how.device->description(),
              "microseconds", "expression", "by hand", "copy", "ratio");

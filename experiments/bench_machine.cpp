@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "experiments/bench.hpp"
 #include "experiments/bench_machine.kernels.hpp"
 #include "experiments/bench_transposes.hpp"
 #include "experiments/best_time.hpp"
@@ -76,7 +77,7 @@ void bench_machine_command(const Arguments& arguments) {
   require_one_rank("bench machine");
   if (!line.all("set").empty()) throw InputError("--set: bench machine has no settings. Remove it.");
   const How how = choose_how(line);
-  for (const std::string& warning : how.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  print_warnings(how.warnings, how.ranks);
   const Sizes sizes = sizes_for(*how.device);
   if (const auto bytes = static_cast<std::size_t>(2 * sizes.uncached); bytes > how.free_bytes()) {
     throw InputError(fmt::format("bench machine needs {} to outgrow the caches, but {} has {} free.", in_bytes(bytes),

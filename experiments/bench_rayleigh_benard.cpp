@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "components/spectral/flows/convection.hpp"
+#include "experiments/bench.hpp"
 #include "experiments/best_time.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/how.hpp"
@@ -68,12 +69,10 @@ void bench_rayleigh_benard_command(const Arguments& arguments) {
   Options options("bench rayleigh-benard", settings, faults);
   const How how = choose_how(line);
 
-  Json report = {{"benchmark", "rayleigh-benard"},        {"device", how.device->name()},
-                 {"hardware", how.device->description()}, {"precision", how.precision_name()},
-                 {"threads", how.device->threads()},      {"ranks", how.ranks.size()}};
+  Json report = report_head("rayleigh-benard", how);
   (how.precision == Precision::f32 ? measure<float> : measure<double>)(options, how, report);
   if (how.ranks.rank() > 0) return;
-  for (const std::string& warning : how.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  print_warnings(how.warnings, how.ranks);
   if (line.has("json")) return fmt::print("{}\n", report.dump(2));
   fmt::print("rayleigh-benard, {} x {} modes, {} on {}: {:.2f} ms a step, and {:.2f} ms more to change its length\n",
              report["x_modes"].get<Index>(), report["z_modes"].get<Index>(), how.precision_name(),

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "components/spectral_element/cells.hpp"
+#include "experiments/bench.hpp"
 #include "experiments/bench_remap.kernels.hpp"
 #include "experiments/best_time.hpp"
 #include "experiments/commands.hpp"
@@ -117,18 +118,14 @@ void bench_remap_command(const Arguments& arguments) {
                                  in_bytes(bytes), how.device->name(), in_bytes(how.free_bytes())));
   }
 
-  Json report = {{"benchmark", "remap"},
-                 {"device", how.device->name()},
-                 {"hardware", how.device->description()},
-                 {"precision", how.precision_name()},
-                 {"threads", how.device->threads()},
-                 {"rows", rows}};
+  Json report = report_head("remap", how);
+  report["rows"] = rows;
   const Mesh coarse = lat_lon_mesh(2 * target, target, 1);
   report["lat_lon"] = measure(how, {lat_lon_mesh(2 * source, source, 1), coarse, rows, repeats, shows_values});
   if (elements > 0)
     report["cube"] =
         measure(how, {spectral_element::detail::cubed_sphere_mesh(elements, 1), coarse, rows, repeats, false});
-  for (const std::string& warning : how.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  print_warnings(how.warnings, how.ranks);
   if (line.has("json")) return fmt::print("{}\n", report.dump(2));
   for (const char* name : {"lat_lon", "cube"}) {
     if (!report.contains(name)) continue;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <ctime>
-#include <limits>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "experiments/bench.hpp"
+#include "experiments/best_time.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/how.hpp"
 #include "experiments/radiate_columns.hpp"
@@ -120,34 +120,23 @@ void check_size(Index columns, Index layers) {
 }
 
 template <class Real>
-void measure(nlohmann::ordered_json& report, Device& device, const HostColumns& host, const rrtmgp::Method& method,
+void measure(nlohmann::ordered_json& report, const How& how, const HostColumns& host, const rrtmgp::Method& method,
              Index repeats) {
-  using Clock = std::chrono::steady_clock;
-  const auto seconds_since = [](Clock::time_point start) {
-    return std::chrono::duration<double>(Clock::now() - start).count();
-  };
-  const auto loading = Clock::now();
-  const DeviceColumns<Real> columns(device, host, data_folder(), method);
-  report["setup_seconds"] = seconds_since(loading);
-  columns.solve();  // touches all memory, and builds the graph on a GPU
-  device.synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  const DeviceColumns<Real> columns(*how.device, host, data_folder(), method);
+  report["setup_seconds"] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
-  double seconds = std::numeric_limits<double>::infinity(), cpu_seconds = seconds;
-  for (Index i = 0; i < repeats; ++i) {
-    const auto start = Clock::now();
-    const std::clock_t cpu_start = std::clock();
-    columns.solve();
-    device.synchronize();
-    seconds = std::min(seconds, seconds_since(start));
-    cpu_seconds = std::min(cpu_seconds, static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC);
-  }
+  columns.solve();  // touches all memory, and builds the graph on a GPU
+  BestTime best;
+  for (Index i = 0; i < repeats; ++i) best.take(how, [&] { columns.solve(); });
+
   const auto mean_at = [&](const Field<Real>& flux, Index level) {
     const std::vector<double> values = to_host_as_double(flux, CopyFor::output);
     const auto row = values.begin() + level * host.columns;
     return std::accumulate(row, row + host.columns, 0.0) / static_cast<double>(host.columns);
   };
-  report["seconds"] = seconds;
-  report["cpu_seconds"] = cpu_seconds;
+  report["seconds"] = best.seconds;
+  report["cpu_seconds"] = best.cpu_seconds;
   report["work_bytes"] = columns.work_bytes();
   report["mean_rlut"] = mean_at(columns.longwave_up, 0);
   report["mean_rsds"] = mean_at(columns.shortwave_down, host.layers);
@@ -176,7 +165,7 @@ void bench_rrtmgp_command(const Arguments& arguments) {
   options.finish();
   faults.throw_if_any();
   const How how = choose_how(line);
-  for (const std::string& warning : how.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  print_warnings(how.warnings, how.ranks);
 
   HostColumns host;
   if (input) {
@@ -195,18 +184,14 @@ void bench_rrtmgp_command(const Arguments& arguments) {
   if (method.clouds) add_clouds(host);
   if (method.aerosols) add_aerosols(host);
 
-  nlohmann::ordered_json report = {{"benchmark", "rrtmgp"},
-                                   {"device", how.device->name()},
-                                   {"hardware", how.device->description()},
-                                   {"precision", how.precision_name()},
-                                   {"threads", how.device->threads()},
-                                   {"columns", host.columns},
-                                   {"layers", host.layers},
-                                   {"sky", sky},
-                                   {"tables", tables},
-                                   {"longwave", longwave},
-                                   {"repeats", repeats}};
-  (how.precision == Precision::f32 ? measure<float> : measure<double>)(report, *how.device, host, method, repeats);
+  nlohmann::ordered_json report = report_head("rrtmgp", how);
+  report.update({{"columns", host.columns},
+                 {"layers", host.layers},
+                 {"sky", sky},
+                 {"tables", tables},
+                 {"longwave", longwave},
+                 {"repeats", repeats}});
+  (how.precision == Precision::f32 ? measure<float> : measure<double>)(report, how, host, method, repeats);
   if (line.has("json")) {
     fmt::print("{}\n", report.dump(2));
   } else {

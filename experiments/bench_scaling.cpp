@@ -196,28 +196,23 @@ void bench_scaling_command(const Arguments& arguments) {
         CubedSphere::elements_per_edge_for(fine_spacing / Planet{}.radius, spectral_element::detail::degree);
     const PartitionTimes partition = time_partitions(edge, many_ranks);
     const CubedSphere sphere(edge, spectral_element::detail::degree);
-    const Json report = {{"benchmark", "scaling"},
-                         {"experiment", name},
-                         {"device", how.device->name()},
-                         {"hardware", how.device->description()},
-                         {"precision", how.precision_name()},
-                         {"ranks", how.ranks.size()},
-                         {"threads", how.device->threads()},
-                         {"columns", simulation.model.grid().space->global_size},
-                         {"levels", simulation.model.levels()},
-                         {"steps", simulation.model.total_steps()},
-                         {"repeats", repeats},
-                         {"one_rank", json_of(one)},
-                         {"all_ranks", json_of(all)},
-                         {"speedup", one.seconds / all.seconds},
-                         {"partition",
-                          {{"resolution_km", fine_spacing / 1e3},
-                           {"elements", sphere.elements()},
-                           {"ranks", many_ranks},
-                           {"sphere_seconds", partition.sphere},
-                           {"slowest_rank_seconds", partition.slowest_rank},
-                           {"all_ranks_seconds", partition.all_ranks}}},
-                         {"halo_model", halo_model(sphere, simulation, assumptions, one.rows_an_exchange)}};
+    Json report = report_head("scaling", how);
+    report.update({{"experiment", name},
+                   {"columns", simulation.model.grid().space->global_size},
+                   {"levels", simulation.model.levels()},
+                   {"steps", simulation.model.total_steps()},
+                   {"repeats", repeats},
+                   {"one_rank", json_of(one)},
+                   {"all_ranks", json_of(all)},
+                   {"speedup", one.seconds / all.seconds},
+                   {"partition",
+                    {{"resolution_km", fine_spacing / 1e3},
+                     {"elements", sphere.elements()},
+                     {"ranks", many_ranks},
+                     {"sphere_seconds", partition.sphere},
+                     {"slowest_rank_seconds", partition.slowest_rank},
+                     {"all_ranks_seconds", partition.all_ranks}}},
+                   {"halo_model", halo_model(sphere, simulation, assumptions, one.rows_an_exchange)}});
     if (line.has("json")) return fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
     print(report);
   });

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <ctime>
 #include <limits>
 #include <nlohmann/json.hpp>
 
 #include "components/spectral/sphere/spherical_transform.hpp"
+#include "experiments/bench.hpp"
 #include "experiments/bench_transposes.hpp"
+#include "experiments/best_time.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/how.hpp"
 #include "experiments/radiate_columns.hpp"
@@ -70,13 +71,12 @@ template <class Real>
 void measure(nlohmann::ordered_json& report, const How& how, const Sphere& sphere, const Problem& problem) {
   using Transform = spectral::SphericalTransform<Real>;
   using Clock = std::chrono::steady_clock;
-  const auto seconds = [](Clock::duration time) { return std::chrono::duration<double>(time).count(); };
   Device& device = *how.device;
   how.ranks.together([&] { require_memory<Real>(how, sphere, problem.fields); });
   const auto before = Clock::now();
   const Transform transform(device, sphere, problem.fields);
   device.synchronize();
-  report["setup_seconds"] = seconds(Clock::now() - before);
+  report["setup_seconds"] = std::chrono::duration<double>(Clock::now() - before).count();
   report["work_bytes"] = device.memory().statistics().used_bytes;
 
   const std::vector<double> spectrum = white_spectrum(sphere, problem.fields);
@@ -93,21 +93,15 @@ void measure(nlohmann::ordered_json& report, const How& how, const Sphere& spher
                                                                         half(found, 0), half(found, 1))
                                     : Transform::coefficients_of(values, found);
 
-  double best[] = {infinity, infinity};
-  for (Index repeat = 0; repeat <= problem.repeats; ++repeat) {
-    how.ranks.barrier();
-    const auto start = Clock::now();
-    const std::clock_t cpu_start = std::clock();
+  const auto round_trip = [&] {
     transform.to_grid({there});
     transform.to_coefficients({back});
-    device.synchronize();
-    double taken[] = {seconds(Clock::now() - start), static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC};
-    how.ranks.maximum(taken);
-    // The first round touches all memory, and builds the graphs on a GPU.
-    for (int i = 0; i < 2 && repeat > 0; ++i) best[i] = std::min(best[i], taken[i]);
-  }
-  report["seconds"] = best[0];
-  report["cpu_seconds"] = best[1];
+  };
+  round_trip();  // touches all memory, and builds the graphs on a GPU
+  BestTime best;
+  for (Index repeat = 0; repeat < problem.repeats; ++repeat) best.take(how, round_trip);
+  report["seconds"] = best.seconds;
+  report["cpu_seconds"] = best.cpu_seconds;
 
   double error = 0;
   const std::vector<Real> result = to_host(found);
@@ -160,19 +154,10 @@ void bench_transforms_command(const Arguments& arguments) {
   options.finish();
   faults.throw_if_any();
   const How how = choose_how(line);
-  const bool prints = how.ranks.rank() == 0;
-  for (const std::string& warning : how.warnings) {
-    if (prints) fmt::print(stderr, "warning: {}\n", warning);
-  }
+  print_warnings(how.warnings, how.ranks);
 
-  nlohmann::ordered_json report = {{"benchmark", "transforms"},
-                                   {"device", how.device->name()},
-                                   {"hardware", how.device->description()},
-                                   {"precision", how.precision_name()},
-                                   {"ranks", how.ranks.size()},
-                                   {"threads", how.device->threads()},
-                                   {"kind", kind},
-                                   {"repeats", repeats}};
+  nlohmann::ordered_json report = report_head("transforms", how);
+  report.update({{"kind", kind}, {"repeats", repeats}});
   if (kind == "transposes") return report_transposes(report, how, static_cast<int>(repeats), line.has("json"));
 
   const Sphere sphere(static_cast<int>(truncation), 1, how.ranks);
@@ -180,7 +165,7 @@ void bench_transforms_command(const Arguments& arguments) {
       {{"truncation", truncation}, {"longitudes", sphere.longitudes()}, {"rings", sphere.rings()}, {"fields", fields}});
   const Problem problem{static_cast<int>(fields), kind == "wind", repeats};
   (how.precision == Precision::f32 ? measure<float> : measure<double>)(report, how, sphere, problem);
-  if (!prints) return;
+  if (how.ranks.rank() > 0) return;
   if (line.has("json")) {
     fmt::print("{}\n", report.dump(2));
   } else {
