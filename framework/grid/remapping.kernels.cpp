@@ -45,9 +45,8 @@ FERREL_FUNCTION Value<Lanes, Real> named_by(Lanes at, const Slices<Real>& slices
   }
 }
 
-/// Summing differences from the heaviest column keeps a uniform field exact. Entries without weight must not change
-/// a bit, since their number depends on the ranks: so a zero loses its sign and an infinity gives NaN, with them or
-/// not.
+/// Summing differences from the heaviest column keeps a uniform field exact. The number of entries without weight
+/// depends on the ranks, so they must change no bit: a zero loses its sign and an infinity gives NaN, with them or not.
 ///
 /// Meanwhile a CPU asks for the columns `ahead`, a cache line with each entry: asking for all at once stalls it.
 template <class Lanes, class Real, class Source>
