@@ -32,7 +32,7 @@ enum : int {
 
 /// The prognostic variables, or their rates, as `[2 * level + part][coefficient]`.
 template <class Real>
-struct Flow {
+struct FlowViews {
   View<Real> vorticity, divergence, temperature, surface;
 };
 
@@ -50,9 +50,9 @@ struct Leapfrog {
   Real seconds;
   View<const Real> has_rate;  ///< One value. If it is zero, the step is a forward one.
   View<const Real> fastest;   ///< The greatest wind speed on each level.
-  Flow<Real> tendency;        ///< The divergence's lacks the Bernoulli function's part. All are overwritten,
+  FlowViews<Real> tendency;   ///< The divergence's lacks the Bernoulli function's part. All are overwritten,
   View<Real> bernoulli;       ///< as is this.
-  Flow<Real> state, rate;
+  FlowViews<Real> state, rate;
   View<Real> damped_vorticity, damped_divergence;  ///< What the damping takes is added to these.
 
   template <class Lanes>

@@ -35,7 +35,7 @@ class SpectralSolver {
   using Transform = SphericalTransform<Real>;
   struct FlowFields {
     Field<Real> vorticity, divergence, temperature, surface;
-    Flow<Real> view() const { return {vorticity, divergence, temperature, surface}; }
+    FlowViews<Real> view() const { return {vorticity, divergence, temperature, surface}; }
   };
   struct VectorFields {
     Field<Real> east, north;

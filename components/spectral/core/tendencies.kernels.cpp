@@ -18,7 +18,7 @@ FERREL_FUNCTION V dot(const Horizontal<V>& a, const Horizontal<V>& b) {
 }
 
 template <class Lanes, class T>
-FERREL_FUNCTION auto load(const Lanes& at, const Vector<T>& vector, int level) {
+FERREL_FUNCTION auto load(const Lanes& at, const VectorViews<T>& vector, int level) {
   return Horizontal<Value<Lanes, std::remove_const_t<T>>>{at.load(vector.east, level), at.load(vector.north, level)};
 }
 

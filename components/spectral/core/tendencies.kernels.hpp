@@ -37,7 +37,7 @@ struct VaporWeight {
 };
 
 template <class Real>
-struct Vector {
+struct VectorViews {
   View<Real> east, north;
 };
 
@@ -50,14 +50,14 @@ struct Tendencies {
   ReferenceAtmosphere<Real> reference;
   Thermodynamics<Real> air;
   View<const Real> coriolis, surface_geopotential, surface_anomaly;
-  Vector<const Real> wind;
+  VectorViews<const Real> wind;
   View<const Real> temperature;  ///< Departure.
   View<const Real> humidity;     ///< Empty if the air is dry.
-  Vector<const Real> vapor_weight_gradient;
-  Vector<Real> anomaly_gradient;      ///< Its eastward part becomes the anomaly's tendency.
-  Vector<Real> temperature_gradient;  ///< Becomes the acceleration.
-  View<Real> vorticity;               ///< Becomes the Bernoulli function.
-  View<Real> divergence;              ///< Becomes the temperature's tendency.
+  VectorViews<const Real> vapor_weight_gradient;
+  VectorViews<Real> anomaly_gradient;      ///< Its eastward part becomes the anomaly's tendency.
+  VectorViews<Real> temperature_gradient;  ///< Becomes the acceleration.
+  View<Real> vorticity;                    ///< Becomes the Bernoulli function.
+  View<Real> divergence;                   ///< Becomes the temperature's tendency.
   View<Real> omega;
 
   template <class Lanes>
@@ -70,7 +70,7 @@ struct FrictionalHeating {
   using Shape = Columns;
   static constexpr const char* label = "frictional_heating";
   Thermodynamics<Real> air;
-  Vector<const Real> wind, lost_wind;
+  VectorViews<const Real> wind, lost_wind;
   View<const Real> humidity;  ///< Empty if the air is dry.
   View<Real> temperature;
 
@@ -84,7 +84,7 @@ struct FastestOnRings {
   using Shape = Teams<lane_count>;
   static constexpr const char* label = "fastest_on_rings";
   int longitudes;
-  Vector<const Real> wind;
+  VectorViews<const Real> wind;
   View<Real> fastest;  ///< [level][ring]
 
   template <class Team>
