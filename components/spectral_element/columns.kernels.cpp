@@ -1,6 +1,6 @@
 #include "components/spectral_element/columns.kernels.hpp"
 
-#include "components/spectral_element/assembly.hpp"
+#include "components/spectral_element/operators.hpp"
 #include "framework/device/kernel.hpp"
 
 namespace ferrel::spectral_element::detail {
@@ -24,16 +24,6 @@ FERREL_FUNCTION void ToElements<Real>::operator()(Launched launched) const {
   }
 }
 
-template <class Real>
-template <class Launched>
-FERREL_FUNCTION void Assemble<Real>::operator()(Launched launched) const {
-  using Team = ElementTeam<Launched>;
-  Team team(launched, tables);
-  const Assembly<Real, degree, Team> assemble(team, tables, input, rows);
-  for (int row = team.row(); row < rows; row += parts) team.store(result, team.index() * rows + row, assemble(row));
-}
-
 }  // namespace ferrel::spectral_element::detail
 
 FERREL_KERNEL(ferrel::spectral_element::detail::ToElements);
-FERREL_KERNEL(ferrel::spectral_element::detail::Assemble);

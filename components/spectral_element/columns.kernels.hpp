@@ -1,6 +1,8 @@
 #pragma once
 
-#include "components/spectral_element/primitive_equations.kernels.hpp"
+#include "components/spectral_element/element_tables.hpp"
+#include "components/spectral_element/vertical.hpp"
+#include "framework/device/shapes.hpp"
 
 // Between the model's columns, [level][column], and the core's elements.
 namespace ferrel::spectral_element::detail {
@@ -27,20 +29,6 @@ struct ToElements {
   View<const Real> columns;
   Placement place;
   View<Real> elements;
-
-  template <class Team>
-  FERREL_FUNCTION void operator()(Team team) const;
-};
-
-template <class Real>
-struct Assemble {
-  using Shape = Teams<nodes>;
-  static constexpr const char* label = "assemble";
-  ElementTables<Real, degree> tables;
-  int rows;
-  View<const Real> input;
-  View<Real> result;
-  int parts = 1;  ///< As in Placement.
 
   template <class Team>
   FERREL_FUNCTION void operator()(Team team) const;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "components/common/thermodynamics.hpp"
+#include "components/spectral_element/columns.kernels.hpp"
 #include "components/spectral_element/host_tables.hpp"
 #include "components/spectral_element/toolkit/element_space.kernels.hpp"
 
@@ -147,7 +148,7 @@ void ElementSolver<Real>::load(Device& device, const ColumnState<Real>& columns)
       copy(columns.tracers[tracer], As::amount, {levels, tracer, air_.tracers}, amounts_);
     }
   });
-  device.launch(elements_, Assemble<Real>{air_.tables, 1, spare_.surface, surface_geopotential_});
+  device.launch(elements_, Dss<Real, degree>{air_.tables, 1, spare_.surface, surface_geopotential_});
 }
 
 /// The tracers' first stage needs nothing from neighbours, so it is taken here and shares the last exchange.
@@ -261,12 +262,12 @@ void ElementSolver<Real>::store(const Step& step, const ColumnState<Real>& colum
     device.launch(step.columns(place.parts), CollectColumns<Real>{owners_, from, rows, to, place.parts});
   };
   device.launch(in_parts(elements_),
-                Assemble<Real>{air_.tables, levels * flow_row::count, flow_.layers, assembled_.layers, air_.parts});
+                Dss<Real, degree>{air_.tables, levels * flow_row::count, flow_.layers, assembled_.layers, air_.parts});
   copy(assembled_.layers, {levels, flow_row::east, flow_row::count}, columns.eastward_wind);
   copy(assembled_.layers, {levels, flow_row::north, flow_row::count}, columns.northward_wind);
   copy(assembled_.layers, {levels, flow_row::temperature, flow_row::count}, columns.temperature);
   copy(flow_.surface, {1}, columns.surface_anomaly);  // The viscosity leaves it assembled.
-  device.launch(in_parts(elements_), Assemble<Real>{air_.tables, levels, omega_, spare_.layers, air_.parts});
+  device.launch(in_parts(elements_), Dss<Real, degree>{air_.tables, levels, omega_, spare_.layers, air_.parts});
   copy(spare_.layers, {levels}, columns.omega);
   if (air_.tracers > 0) transport({elements_}).assemble(device, flow_.surface);
   for (int tracer = 0; tracer < air_.tracers; ++tracer) {

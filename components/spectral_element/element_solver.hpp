@@ -2,10 +2,10 @@
 
 #include "components/common/hydrostatic_air.hpp"
 #include "components/common/planet.hpp"
-#include "components/spectral_element/columns.kernels.hpp"
 #include "components/spectral_element/halo.hpp"
 #include "components/spectral_element/pacing.hpp"
 #include "components/spectral_element/partition.hpp"
+#include "components/spectral_element/primitive_equations.kernels.hpp"
 #include "components/spectral_element/transport.hpp"
 #include "framework/component/component.hpp"
 

@@ -51,7 +51,7 @@ template <class Real, int Degree>
 template <class Team>
 FERREL_FUNCTION void Dss<Real, Degree>::operator()(Team team) const {
   const Assembly<Real, Degree, Team> assemble(team, tables, array, rows);
-  for (int row = 0; row < rows; ++row) team.store(result, team.index() * rows + row, assemble(row));
+  for (int row = team.row(); row < rows; row += parts) team.store(result, team.index() * rows + row, assemble(row));
 }
 
 }  // namespace ferrel::spectral_element::detail

@@ -73,6 +73,7 @@ struct Dss {
   int rows;
   View<const Real> array;
   View<Real> result;
+  int parts = 1;  ///< The rows of the launch; each takes every so many of the array's.
 
   template <class Team>
   FERREL_FUNCTION void operator()(Team team) const;

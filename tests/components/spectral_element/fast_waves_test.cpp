@@ -7,8 +7,8 @@
 #include <numbers>
 #include <random>
 
-#include "components/spectral_element/columns.kernels.hpp"
 #include "components/spectral_element/pacing.hpp"
+#include "components/spectral_element/toolkit/element_space.kernels.hpp"
 #include "tests/components/spectral_element/test_mesh.hpp"
 
 namespace ferrel::spectral_element::detail {
@@ -86,7 +86,7 @@ TEST(FastWaves, KnowsABoundOnGradDiv) {
     Field<double> wind = mesh.sample(mode_rows, [&](Node, int) { return std::normal_distribution<>()(random); });
     Field<double> next = allocate_like(wind);
     const auto norm = [&] {
-      device->launch(elements, Assemble<double>{mesh.tables(), mode_rows, wind, next});
+      device->launch(elements, Dss<double, degree>{mesh.tables(), mode_rows, wind, next});
       const auto at = mesh.reader(next);
       return std::sqrt(mesh.integral([&](Node node) { return square(at(node, 0)) + square(at(node, 1)); }));
     };
