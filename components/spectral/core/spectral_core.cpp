@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "components/spectral/fft/lines.hpp"
 #include "components/spectral/sphere/cells.hpp"
 
 namespace ferrel::spectral::detail {
@@ -16,18 +17,11 @@ constexpr int most_longitudes = 3 * (Sphere::highest_truncation + 1);
 /// The highest at which a product of two fields has no aliasing.
 constexpr int truncation_of(int longitudes) { return (longitudes - 1) / 3; }
 
-bool has_only_small_factors(int number) {
-  for (const int factor : {2, 3, 5}) {
-    while (number % factor == 0) number /= factor;
-  }
-  return number == 1;
-}
-
 /// Of the counts that fill lanes and suit an FFT.
 int nearest_longitudes(double wanted) {
   int nearest = lane_count;
   for (int count = lane_count; count <= most_longitudes; count += lane_count) {
-    if (has_only_small_factors(count) && std::abs(count - wanted) <= std::abs(nearest - wanted)) nearest = count;
+    if (suits_fft(count) && std::abs(count - wanted) <= std::abs(nearest - wanted)) nearest = count;
   }
   return nearest;
 }

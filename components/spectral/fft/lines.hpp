@@ -1,5 +1,7 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "framework/device/view.hpp"
 
 namespace ferrel::spectral::detail {
@@ -21,6 +23,14 @@ struct LineShape {
   Index points = 1;
   Index modes = 1;
 };
+
+/// Whether a positive length has no prime factor above 5.
+constexpr bool suits_fft(Index points) {
+  for (const int factor : {2, 3, 5}) {
+    while (points % factor == 0) points /= factor;
+  }
+  return points == 1;
+}
 
 /// `sets` times `groups` times `lines` lines.
 struct Batch {

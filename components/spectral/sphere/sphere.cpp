@@ -8,6 +8,7 @@
 #include <numbers>
 #include <utility>
 
+#include "components/spectral/fft/lines.hpp"
 #include "framework/error.hpp"
 #include "framework/parallel/transposition.hpp"
 
@@ -21,11 +22,7 @@ constexpr int longitude_step = lane_count / 2;
 
 int unaliased_longitudes(int truncation) {
   for (int count = (3 * truncation / longitude_step + 1) * longitude_step;; count += longitude_step) {
-    int rest = count;
-    for (const int factor : {2, 3, 5}) {
-      while (rest % factor == 0) rest /= factor;
-    }
-    if (rest == 1) return count;
+    if (detail::suits_fft(count)) return count;
   }
 }
 
