@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "components/spectral_element/halo_plan.hpp"
-#include "components/spectral_element/host_tables.hpp"
+#include "components/spectral_element/sphere_grid.hpp"
 
 namespace ferrel::detail {
 

@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "components/spectral_element/element_tables.hpp"
-#include "components/spectral_element/host_tables.hpp"
+#include "components/spectral_element/sphere_grid.hpp"
+#include "components/spectral_element/vertical.hpp"
 #include "framework/grid/cube_cells.hpp"
 
 namespace ferrel::spectral_element::detail {

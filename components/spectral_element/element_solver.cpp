@@ -75,7 +75,7 @@ void ElementSolver<Real>::initialize(const Step& step) {
   const auto& planet = step.service<Planet>();
   const ReferenceAtmosphere<double> reference{settings_.reference_temperature, 1 / planet.surface_pressure};
   const Index elements = part_.elements();
-  reference_ = constant<Real>(device, {reference_row::count(degree), nodes}, reference_table(sphere_.rule()));
+  reference_ = constant<Real>(device, {reference_row::count(degree), nodes}, reference_table(sphere_));
   metric_ = constant<Real>(device, {elements * metric_row::count, nodes}, metric_table(sphere_, part_, planet.radius));
   links_ = constant<int>(device, {elements * link_row::count, nodes}, link_table(sphere_, part_));
   owners_ = constant<int>(device, {2, step.grid().columns()}, owner_table(part_));

@@ -5,7 +5,6 @@
 
 #include "components/spectral_element/element_tables.hpp"
 #include "components/spectral_element/halo_plan.hpp"
-#include "framework/grid/two_stencils.hpp"
 
 namespace ferrel::spectral_element::detail {
 namespace {
@@ -17,52 +16,22 @@ int terms_at(const ElementMesh& mesh, Node node, const Copies& copies) {
   return copies.count == 3 ? 3 : sides(node.node % (degree + 1)) * sides(node.node / (degree + 1));
 }
 
-std::vector<StencilTerm> bilinear_stencil(const CubedSphere& sphere, double longitude, double latitude) {
-  const GaussLobatto& rule = sphere.rule();
-  const auto interval = [&](double x) {
-    int first = 0;
-    while (first + 1 < rule.degree() && rule.point(first + 1) < x) ++first;
-    return std::pair{first, (x - rule.point(first)) / (rule.point(first + 1) - rule.point(first))};
-  };
-  const Location at = sphere.locate(longitude, latitude);
-  const auto [i, x] = interval(at.xi);
-  const auto [j, y] = interval(at.eta);
-  const auto column = [&](int along_xi, int along_eta) {
-    return sphere.column({at.element, along_xi + (rule.degree() + 1) * along_eta});
-  };
-  return {{column(i, j), (1 - x) * (1 - y)},
-          {column(i + 1, j), x * (1 - y)},
-          {column(i, j + 1), (1 - x) * y},
-          {column(i + 1, j + 1), x * y}};
-}
-
-/// The polynomial of the element in which the point lies.
-std::vector<StencilTerm> element_stencil(const CubedSphere& sphere, double longitude, double latitude) {
-  const GaussLobatto& rule = sphere.rule();
-  const int points = rule.degree() + 1;
-  const Location at = sphere.locate(longitude, latitude);
-  std::vector<StencilTerm> terms(sphere.nodes_per_element());
-  for (int node = 0; node < points * points; ++node) {
-    terms[node] = {sphere.column({at.element, node}),
-                   rule.basis(node % points, at.xi) * rule.basis(node / points, at.eta)};
-  }
-  return terms;
-}
-
 }  // namespace
 
-std::vector<double> reference_table(const GaussLobatto& rule) {
+std::vector<double> reference_table(const ElementMesh& mesh) {
+  const GaussLobatto& rule = mesh.rule();
+  const bool is_line = mesh.dimensions() == 1;
   const int points = rule.degree() + 1;
   const int nodes = points * points;
   std::vector<double> table(static_cast<std::size_t>(reference_row::count(rule.degree())) * nodes);
   for (int node = 0; node < nodes; ++node) {
     const int i = node % points;
     const int j = node / points;
-    table[reference_row::weight * nodes + node] = rule.weight(i) * rule.weight(j);
+    table[reference_row::weight * nodes + node] = is_line ? rule.weight(i) : rule.weight(i) * rule.weight(j);
     for (int shift = 0; shift < points; ++shift) {
       const int row = reference_row::derivative + 2 * shift;
       table[row * nodes + node] = rule.derivative(i, (i + shift) % points);
-      table[(row + 1) * nodes + node] = rule.derivative(j, (j + shift) % points);
+      table[(row + 1) * nodes + node] = is_line ? 0 : rule.derivative(j, (j + shift) % points);
     }
   }
   return table;
@@ -116,36 +85,6 @@ std::vector<int> owner_table(const Partition& part) {
   table.reserve(2 * part.columns().size());
   for (const Node owner : part.columns()) table.push_back(part.slot(owner.element));
   for (const Node owner : part.columns()) table.push_back(owner.node);
-  return table;
-}
-
-Grid grid_of(const std::shared_ptr<const CubedSphere>& sphere, const Partition& part, double radius,
-             const Communicator& ranks) {
-  Grid grid;
-  Space space{"columns", sphere->columns(), {}, ranks};
-  for (const Node owner : part.columns()) {
-    const NodeGeometry at = sphere->geometry(owner);
-    space.global_index.push_back(part.first_column() + space.size());
-    grid.longitude.push_back(at.longitude);
-    grid.latitude.push_back(at.latitude);
-    grid.area.push_back(radius * radius * sphere->area(owner) * sphere->copies(owner).count);
-  }
-  grid.space = std::make_shared<const Space>(std::move(space));
-  grid.stencil = ferrel::detail::TwoStencils{
-      [sphere](double longitude, double latitude) { return bilinear_stencil(*sphere, longitude, latitude); },
-      [sphere](double longitude, double latitude) { return element_stencil(*sphere, longitude, latitude); }};
-  return grid;
-}
-
-std::vector<double> reference_table_of(const ElementMesh& mesh) {
-  std::vector<double> table = reference_table(mesh.rule());
-  if (mesh.dimensions() == 2) return table;
-  const int points = mesh.rule().degree() + 1;
-  const int nodes = mesh.nodes_per_element();
-  for (int node = 0; node < nodes; ++node) {
-    table[reference_row::weight * nodes + node] = mesh.rule().weight(node % points);
-    for (int shift = 0; shift < points; ++shift) table[(reference_row::derivative + 2 * shift + 1) * nodes + node] = 0;
-  }
   return table;
 }
 

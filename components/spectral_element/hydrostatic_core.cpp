@@ -9,7 +9,7 @@
 #include "components/common/initial_state.hpp"
 #include "components/spectral_element/cells.hpp"
 #include "components/spectral_element/fastest_wind.hpp"
-#include "components/spectral_element/host_tables.hpp"
+#include "components/spectral_element/sphere_grid.hpp"
 #include "components/spectral_element/toolkit/sphere_core.hpp"
 
 namespace ferrel::spectral_element::detail {

@@ -102,7 +102,7 @@ void SpaceOfAnyDegree<Real>::initialize(Device& device) {
   const Communicator& ranks = layout.grid->ranks();
   const Index nodes = mesh.nodes_per_element();
   const auto each = [&](Index rows) { return Shape{elements_ * rows, nodes}; };
-  reference_ = constant<Real>(device, {reference_row::count(mesh.rule().degree()), nodes}, reference_table_of(mesh));
+  reference_ = constant<Real>(device, {reference_row::count(mesh.rule().degree()), nodes}, reference_table(mesh));
   metric_ = constant<Real>(device, each(metric_row::count), metric_table(mesh, layout.part, layout.radius));
   links_ = constant<int>(device, each(link_row::count), link_table(mesh, layout.part));
   if (layout.has_walls) walls_ = constant<Real>(device, each(2), layout.wall_table());

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "components/spectral_element/host_tables.hpp"
+#include "components/spectral_element/sphere_grid.hpp"
 #include "components/spectral_element/toolkit/element_space.hpp"
 #include "components/spectral_element/toolkit/flat_mesh.hpp"
 

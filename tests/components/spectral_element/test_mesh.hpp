@@ -4,6 +4,7 @@
 
 #include "components/spectral_element/element_tables.hpp"
 #include "components/spectral_element/host_tables.hpp"
+#include "components/spectral_element/vertical.hpp"
 #include "framework/field/field.hpp"
 
 namespace ferrel::spectral_element::detail {
@@ -17,7 +18,7 @@ struct TestMesh {
       : device(device),
         sphere(edge, Degree),
         part(sphere, 0, 1),
-        reference(constant<Real>(device, {reference_row::count(Degree), nodes}, reference_table(sphere.rule()))),
+        reference(constant<Real>(device, {reference_row::count(Degree), nodes}, reference_table(sphere))),
         metric(constant<Real>(device, shape(metric_row::count), metric_table(sphere, part, radius))),
         links(constant<int>(device, shape(link_row::count), link_table(sphere, part))) {}
 
