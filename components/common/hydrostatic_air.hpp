@@ -15,21 +15,6 @@ namespace ferrel::detail {
 [[nodiscard]] std::vector<double> vertical_table(const HybridLevels& levels,
                                                  const ReferenceAtmosphere<double>& reference, double sponge_viscosity);
 
-/// The options that mean the same in every such core.
-struct CoreOptions {
-  double reference_temperature;  ///< [K]
-  double sound_speed;            ///< At that temperature [m s-1].
-  double viscosity, sponge;      ///< Multiply the core's standard strengths.
-
-  static CoreOptions read(Declarations& d);
-};
-
-/// The longest default coupling step [s] that the physics allows.
-inline double longest_coupling_step(const Planet& planet) {
-  constexpr double fewest_couplings_a_day = 47;  // which allows 30 min on Earth
-  return planet.rotation_period / fewest_couplings_a_day;
-}
-
 /// The fields on the model's columns that a solver starts from and ends with.
 template <class Real>
 struct ColumnState {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "components/common/core_options.hpp"
 #include "components/common/initial_state.hpp"
 #include "components/spectral_element/cells.hpp"
 #include "components/spectral_element/fastest_wind.hpp"

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "components/common/core_options.hpp"
 #include "components/spectral/fft/lines.hpp"
 #include "components/spectral/sphere/cells.hpp"
 

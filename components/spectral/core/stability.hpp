@@ -1,6 +1,6 @@
 #pragma once
 
-#include "components/common/hydrostatic_air.hpp"
+#include "components/common/core_options.hpp"
 
 namespace ferrel::spectral::detail {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "components/common/core_options.hpp"
 #include "components/common/roles.hpp"
 #include "components/spectral_element/fastest_wind.hpp"
 #include "components/spectral_element/nonhydrostatic/columns.kernels.hpp"
