@@ -19,7 +19,7 @@ struct MoistAir {
   View<Real> rain;                        ///< [kg m-2 s-1]
   View<Real> rain_energy;                 ///< What the rain takes out of the air [W m-2]
 
-  /// The energy of a kilogram of water that condenses in a layer at `temperature` and falls out [J kg-1].
+  /// The energy of a kilogram of water that condenses in a layer at `temperature_there` and falls out [J kg-1].
   template <class Lanes, class V>
   FERREL_FUNCTION V energy_of_rain(const Lanes& at, int level, const V& temperature_there) const {
     const V kinetic = (square(at.load(eastward_wind, level)) + square(at.load(northward_wind, level))) / 2;

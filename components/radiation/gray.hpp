@@ -85,7 +85,6 @@ class Gray final : public Component {
                                                           .shortwave_down = fluxes_.shortwave_down,
                                                           .linear_fraction = Real(linear_fraction_),
                                                           .shortwave_depth = Real(shortwave_depth_),
-                                                          .albedo = 0,
                                                           .albedo_by_column = albedo_.field()});
   }
 

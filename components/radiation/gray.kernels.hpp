@@ -4,6 +4,7 @@
 
 namespace ferrel::detail {
 
+/// See `Gray`.
 template <class Real>
 struct GrayFluxes {
   using Shape = Columns;
@@ -21,8 +22,7 @@ struct GrayFluxes {
   View<Real> shortwave_down;
   Real linear_fraction;
   Real shortwave_depth;
-  Real albedo;
-  View<const Real> albedo_by_column = {};    ///< If given, it replaces `albedo`.
+  View<const Real> albedo_by_column;
   View<const Real> surface_emissivity = {};  ///< If not given, the surface is black.
 
   template <class Lanes>

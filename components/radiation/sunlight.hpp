@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "components/common/planet.hpp"
 #include "components/radiation/orbit.hpp"
 #include "framework/component/component.hpp"

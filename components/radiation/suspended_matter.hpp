@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "components/radiation/rrtmgp_solver.hpp"
 #include "framework/component/component.hpp"
 

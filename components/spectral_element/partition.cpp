@@ -1,6 +1,5 @@
 #include "components/spectral_element/partition.hpp"
 
-#include <algorithm>
 #include <set>
 #include <stdexcept>
 
@@ -41,13 +40,6 @@ Partition::Partition(const ElementMesh& mesh, int rank, int ranks)
 
 int Partition::rank_of(int element) const {
   return static_cast<int>(((std::int64_t{element} + 1) * ranks_ - 1) / all_elements_);
-}
-
-int Partition::slot(int element) const {
-  if (holds(element)) return element - first_element_;
-  const auto found = std::ranges::lower_bound(halo_, element);
-  if (found == halo_.end() || *found != element) throw std::out_of_range("the element is neither ours nor in our halo");
-  return elements_ + static_cast<int>(found - halo_.begin());
 }
 
 }  // namespace ferrel::spectral_element::detail

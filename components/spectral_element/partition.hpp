@@ -21,14 +21,11 @@ class Partition {
   }
   [[nodiscard]] int rank_of(int element) const;
 
-  /// Own and halo elements together.
-  [[nodiscard]] int slots() const { return elements_ + static_cast<int>(halo_.size()); }
-
   /// Other ranks' elements that share a node with ours, in ascending order and so grouped by rank.
   [[nodiscard]] const std::vector<int>& halo() const { return halo_; }
 
-  /// Numbers the own elements, as element arrays hold them, and then the halo's.
-  [[nodiscard]] int slot(int element) const;
+  /// Where element arrays hold an own element.
+  [[nodiscard]] int slot(int element) const { return element - first_element_; }
 
   /// On the sphere, where a rank's columns are a run, the global index of the first.
   [[nodiscard]] std::int64_t first_column() const { return first_column_; }

@@ -20,15 +20,8 @@ struct Transport {
     device.launch({elements.count, carrier.parts}, AssembleTracers<Real>{carrier, amounts, anomaly});
   }
 
-  /// A whole step, on a rank that has no neighbours. `mass_flux` is that of AdvectTracers; `hyperviscosity` is in
-  /// m4 s-1.
-  void step(Device& device, View<const Real> mass_flux, double seconds, double hyperviscosity) const {
-    for (int stage = 0; stage < 3; ++stage) advect(device, stage, mass_flux, seconds);
-    remap(device);
-    diffuse(device, seconds, hyperviscosity);
-  }
-
-  /// The next part assembles `work[stage % 2]`, and after the first stage `element_inflow` too.
+  /// One of three stages; `mass_flux` is that of AdvectTracers. The next part assembles `work[stage % 2]`, and after
+  /// the first stage `element_inflow` too.
   void advect(Device& device, int stage, View<const Real> mass_flux, double seconds) const {
     device.launch({elements.count, carrier.parts},
                   AdvectTracers<Real>{carrier, stage, static_cast<Real>(seconds), mass_flux, element_inflow, inflow,
@@ -40,6 +33,7 @@ struct Transport {
     device.launch(elements, RemapTracers<Real>{carrier, inflow, work[0], amounts, work[1]});
   }
 
+  /// Ends the step. `hyperviscosity` is in m4 s-1.
   void diffuse(Device& device, double seconds, double hyperviscosity) const {
     device.launch({elements.count, carrier.parts},
                   DiffuseTracers<Real>{carrier, static_cast<Real>(seconds * hyperviscosity), work[1], amounts});

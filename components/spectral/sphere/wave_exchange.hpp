@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "components/spectral/sphere/sphere.hpp"
 #include "framework/parallel/messages.hpp"

@@ -46,16 +46,14 @@ TEST(Partition, GivesEachElementAndColumnToOneRankInEvenShares) {
   });
 }
 
-TEST(Partition, HasASlotForEveryElementThatSharesANodeWithItsOwn) {
+TEST(Partition, HasInItsHaloEveryElementThatSharesANodeWithItsOwn) {
   for_seeded_splits([](const CubedSphere& sphere, const std::vector<Partition>& parts, const auto& /*plans*/) {
     for (const Partition& part : parts) {
       for (int node = 0; node < 16 * part.elements(); ++node) {
         const Copies copies = sphere.copies({part.first_element() + node / 16, node % 16});
         for (int copy = 0; copy < copies.count; ++copy) {
-          const int element = copies.nodes[copy].element, slot = part.slot(element);
-          ASSERT_LT(slot, part.slots());
-          ASSERT_EQ(slot < part.elements() ? part.first_element() + slot : part.halo()[slot - part.elements()],
-                    element);
+          const int element = copies.nodes[copy].element;
+          ASSERT_TRUE(part.holds(element) || std::ranges::binary_search(part.halo(), element));
         }
       }
     }

@@ -44,7 +44,9 @@ struct Rig {
 
   void step(const Field<Real>& flux, double seconds, double hyperviscosity) const {
     transport.assemble(mesh.device, anomaly);
-    transport.step(mesh.device, flux, seconds, hyperviscosity);
+    for (int stage = 0; stage < 3; ++stage) transport.advect(mesh.device, stage, flux, seconds);
+    transport.remap(mesh.device);
+    transport.diffuse(mesh.device, seconds, hyperviscosity);
   }
 
   auto mixing_ratios() const {
