@@ -6,6 +6,7 @@
 
 #include "components/spectral_element/halo_plan.hpp"
 #include "components/spectral_element/sphere_grid.hpp"
+#include "components/spectral_element/vertical.hpp"
 
 namespace ferrel::detail {
 
