@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Runs every benchmark, and prints the table of docs/performance.md. One whose peer is not given is timed against its
+"""Runs every benchmark, and prints the rows of docs/performance.md. One whose peer is not given is timed against its
 bound alone. Fails, after running the rest, if any of them does."""
 
 import argparse

@@ -1,4 +1,4 @@
-"""What becomes of every benchmark's figures: each is a row of the table in docs/performance.md, is compared with its
+"""What becomes of every benchmark's figures: each is a row of a table in docs/performance.md, is compared with its
 target, and is held by the ratchet."""
 
 import argparse

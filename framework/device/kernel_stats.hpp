@@ -1,6 +1,6 @@
 #pragma once
 
-// What FERREL_KERNEL_STATS gathers on a device. See docs/tuning.md.
+// What FERREL_KERNEL_STATS gathers on a device. See docs/gpu.md.
 
 #include <map>
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-// The environment's settings for speed. None of them changes a result. See docs/tuning.md.
+// The environment's settings for speed. None of them changes a result. See docs/gpu.md.
 
 #include <functional>
 #include <string>

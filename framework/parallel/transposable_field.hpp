@@ -9,7 +9,7 @@
 namespace ferrel {
 
 /// A 2-D or 3-D array, or a batch of them, that is split among ranks so that one axis is whole on each. Layout `a` is
-/// the one in which axis `a` is whole; it starts in layout 0. See docs/transposable-fields.md.
+/// the one in which axis `a` is whole; it starts in layout 0. See docs/transforms.md.
 ///
 /// The constructor and the transposes are collective. Only the constructor allocates.
 class TransposableField {

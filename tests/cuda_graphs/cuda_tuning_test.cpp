@@ -1,4 +1,4 @@
-// The settings of docs/tuning.md on the cuda device. The text of the kernels' loops is compiled for the host, and run
+// The settings of docs/gpu.md on the cuda device. The text of the kernels' loops is compiled for the host, and run
 // thread by thread on the grid that the stand-in was given.
 
 #include <cuda_runtime_api.h>

@@ -1,4 +1,4 @@
-"""The settings of docs/tuning.md, as a user meets them. Arguments: the program, and a listener if it has NVTX."""
+"""The settings of docs/gpu.md, as a user meets them. Arguments: the program, and a listener if it has NVTX."""
 
 import json
 import os

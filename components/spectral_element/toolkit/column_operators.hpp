@@ -6,7 +6,7 @@
 
 // Operators along a column, for any lanes. Index 0 is at the top, and centre k lies halfway between faces k and k + 1.
 // Heights, derivatives and velocities count upward. A "profile" is anything that gives a value when called with an
-// index: a `Profile` of stored values, or a lambda that applies other operators. docs/columns.md has examples.
+// index: a `Profile` of stored values, or a lambda that applies other operators. docs/toolkit.md has examples.
 namespace ferrel::spectral_element {
 
 /// Each lane's values in the rows `first`, `first + step`, ... of a view.

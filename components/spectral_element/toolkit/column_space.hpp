@@ -8,7 +8,7 @@
 
 namespace ferrel::spectral_element {
 
-/// Two or more layers between given heights [m], numbered from the top. docs/columns.md is the reference.
+/// Two or more layers between given heights [m], numbered from the top. docs/toolkit.md is the reference.
 template <class Real>
 class ColumnSpace {
  public:
