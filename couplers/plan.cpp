@@ -141,6 +141,7 @@ Plan::Plan(const Setting& experiment, const Registry& registry, Precision precis
   for (Member& member : members) {
     if (!member.is_stream) declare_dependent(member);
   }
+  place_stray_keys(experiment, top);
   offer_tendencies();
   schedule(top, calendar, start, duration, given_step);
 
@@ -303,6 +304,22 @@ void Plan::check_names(Options& top) const {
     } else if (!is_plain_name(name)) {
       member->declared->fault("name", fmt::format("'{}' must be made of letters, digits, '_' and '-'.", name));
     }
+  }
+}
+
+/// Adds to the fault of an unknown top-level key where it would be known.
+void Plan::place_stray_keys(const Setting& experiment, const Options& top) const {
+  for (const Setting::Entry& entry : experiment.entries) {
+    const std::string& key = entry.first;
+    const auto is_among = [&](const std::vector<OptionDescription>& options) {
+      return std::ranges::count(options, key, &OptionDescription::key) > 0;
+    };
+    if (is_among(top.described())) continue;
+    const auto owner =
+        std::ranges::find_if(members, [&](const Member& member) { return is_among(member.declared->described()); });
+    if (!is_among(planet_keys) && owner == members.end()) continue;
+    top.faults().add(top.where(key), fmt::format("'{0}' belongs to {1}. Give it there, or as --set {1}.{0}=VALUE.", key,
+                                                 is_among(planet_keys) ? "planet" : owner->name()));
   }
 }
 

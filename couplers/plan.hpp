@@ -36,6 +36,7 @@ class Plan {
   void supply_core(const Registry& registry, Precision precision, Options& top);
   void take_grid(Member& core);
   void check_names(Options& top) const;
+  void place_stray_keys(const Setting& experiment, const Options& top) const;
   void declare(Member& member);
   void declare_dependent(Member& member);
   void offer(const std::string& name, const std::string& unit, Levels levels, const Axis* axis);

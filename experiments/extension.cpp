@@ -12,6 +12,7 @@
 #include "experiments/shipped.hpp"
 #include "framework/component/input_file.hpp"
 #include "framework/component/supplier.hpp"
+#include "framework/settings/lists.hpp"
 #include "io/experiment_file.hpp"
 
 namespace ferrel::detail {
@@ -27,11 +28,6 @@ std::optional<Setting> take(Setting& map, std::string_view key) {
   Setting value = std::move(*map.find(key));
   map.erase(key);
   return value;
-}
-
-/// One value stands for a list of one.
-std::vector<Setting> items_of(const Setting& setting) {
-  return setting.is_list() ? setting.items : std::vector{setting};
 }
 
 void require_short(const Setting& list) {

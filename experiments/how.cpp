@@ -9,6 +9,7 @@
 
 #include "experiments/how_keys.hpp"
 #include "experiments/kernel_report.hpp"
+#include "experiments/overrides.hpp"
 #include "framework/device/device.hpp"
 #include "framework/device/tuning.hpp"
 #include "framework/error.hpp"
@@ -64,7 +65,7 @@ How choose_how(const CommandLine& line, Setting* experiment) {
        {std::pair{"device", "FERREL_DEVICE"}, {"precision", "FERREL_PRECISION"}, {"threads", "FERREL_THREADS"}}) {
     const Setting* in_file = experiment == nullptr ? nullptr : experiment->find(key);
     if (in_file != nullptr) chosen.set(key, *in_file);
-    const bool from_flag = in_file != nullptr && in_file->where.starts_with("--set");
+    const bool from_flag = in_file != nullptr && is_override(*in_file);
     if (const auto value = environment(variable); value && !from_flag)
       chosen.set(key, Setting::scalar(*value, variable));
     if (const auto value = line.text(key)) chosen.set(key, Setting::scalar(*value, std::string("--") + key));

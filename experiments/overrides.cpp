@@ -29,7 +29,7 @@ void drop_foreign_options(Setting& component, const Registry& registry, Faults& 
   const std::vector<OptionDescription> options = describe(*type, registry).options;
   std::erase_if(component.entries, [&](const Setting::Entry& entry) {
     const auto& [key, value] = entry;
-    if (value.where.starts_with("--set") || std::ranges::count(framework_keys, key) > 0) return false;
+    if (is_override(value) || std::ranges::count(framework_keys, key) > 0) return false;
     if (std::ranges::count(options, key, &OptionDescription::key) > 0) return false;
     faults.warn(given_type.where,
                 fmt::format("dropped '{}: {}', since {} has no such option.", key, to_string(value), type->type));
@@ -37,7 +37,8 @@ void drop_foreign_options(Setting& component, const Registry& registry, Faults& 
   });
 }
 
-void apply(Setting& experiment, const std::string& assignment, const Registry& registry, Faults& faults) {
+void apply(Setting& experiment, const std::string& assignment, const std::string& origin, const Registry& registry,
+           Faults& faults) {
   const std::size_t equals = assignment.find('=');
   KeyPath path = split_key(assignment.substr(0, equals));
   const std::string text = equals == std::string::npos ? "" : boost::trim_copy(assignment.substr(equals + 1));
@@ -46,7 +47,7 @@ void apply(Setting& experiment, const std::string& assignment, const Registry& r
   if (path == KeyPath{"extend"} || path == KeyPath{"remove"})
     throw InputError(fmt::format("'{}' works only in an experiment's file.", path[0]));
   Setting value = text.find_first_of("[{\"'") == 0 ? parse_yaml(text, "the value") : Setting::scalar(text);
-  mark(value, "--set " + assignment);
+  mark(value, origin);
 
   Setting* const entry = take_listed(experiment, path, registry);
   if (path.empty()) throw InputError("name one of its keys too, as in radiation.every=3h.");
@@ -64,14 +65,19 @@ void apply(Setting& experiment, const std::string& assignment, const Registry& r
 }  // namespace
 
 void apply_overrides(Setting& experiment, const std::vector<std::string>& assignments, const Registry& registry,
-                     Faults& faults) {
+                     Faults& faults, const std::vector<std::string>& swept) {
   for (const std::string& assignment : assignments) {
+    const std::string origin = (std::ranges::count(swept, assignment) > 0 ? "--sweep " : "--set ") + assignment;
     try {
-      apply(experiment, assignment, registry, faults);
+      apply(experiment, assignment, origin, registry, faults);
     } catch (const InputError& error) {
-      faults.add("--set " + assignment, error.what());
+      faults.add(origin, error.what());
     }
   }
+}
+
+bool is_override(const Setting& value) {
+  return value.where.starts_with("--set ") || value.where.starts_with("--sweep ");
 }
 
 }  // namespace ferrel::detail

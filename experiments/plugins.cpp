@@ -12,6 +12,7 @@
 #include "experiments/how.hpp"
 #include "experiments/overrides.hpp"
 #include "framework/component/input_file.hpp"
+#include "framework/settings/lists.hpp"
 #include "plugins/library.hpp"
 #include "plugins/python.hpp"
 
@@ -29,16 +30,16 @@ bool sets_plugins(const std::string& assignment) {
   return key == "plugins";
 }
 
-/// One name stands for a list of one.
-std::vector<Setting> take_names(Setting& experiment, std::vector<std::string>& assignments, Faults& faults) {
+std::vector<Setting> take_names(Setting& experiment, std::vector<std::string>& assignments,
+                                const std::vector<std::string>& swept, Faults& faults) {
   std::vector<std::string> ours;
   std::ranges::copy_if(assignments, std::back_inserter(ours), sets_plugins);
   std::erase_if(assignments, sets_plugins);
-  apply_overrides(experiment, ours, Registry{}, faults);
+  apply_overrides(experiment, ours, Registry{}, faults, swept);
   if (experiment.find("plugins") == nullptr) return {};
   const Setting given = *experiment.find("plugins");
   experiment.erase("plugins");
-  const std::vector<Setting> names = given.is_list() ? given.items : std::vector{given};
+  const std::vector<Setting> names = items_of(given);
   if (std::ranges::all_of(names, &Setting::is_scalar)) return names;
   faults.add(given.where, "'plugins' must be a list of files, such as [build/drag.so].");
   return {};
@@ -126,7 +127,8 @@ std::vector<std::string> Plugins::warnings(const Setting& resolved) const {
   return lines;
 }
 
-Plugins take_plugins(Setting& experiment, std::vector<std::string>& assignments) {
+Plugins take_plugins(Setting& experiment, std::vector<std::string>& assignments,
+                     const std::vector<std::string>& swept) {
   const Communicator& ranks = program_ranks();
   const char* variable = std::getenv(path_variable);
   const std::string path = ranks.broadcast(variable != nullptr ? variable : "");  // a launcher may not pass it on
@@ -141,7 +143,7 @@ Plugins take_plugins(Setting& experiment, std::vector<std::string>& assignments)
         faults.add(where, (ranks.rank() > 0 ? fmt::format("on rank {}, ", ranks.rank()) : "") + error.what());
       }
     };
-    for (const Setting& name : take_names(experiment, assignments, faults)) {
+    for (const Setting& name : take_names(experiment, assignments, swept, faults)) {
       attempt(name.where, [&] { loader.load(find_input_file(name.text, name.where, builtin_services()), true); });
     }
     for (const fs::path& file : libraries_in(path, faults)) {

@@ -28,9 +28,11 @@ struct Plugins {
 };
 
 /// Takes `plugins` out of an experiment and out of the assignments of --set, and loads those libraries and the ones in
-/// FERREL_PLUGIN_PATH. All ranks of the job call it, and all throw one InputError if any cannot.
+/// FERREL_PLUGIN_PATH. All ranks of the job call it, and all throw one InputError if any cannot. `swept` is as for
+/// `apply_overrides`.
 ///
 /// A model never sees the key, so no checkpoint holds it. Never give it an experiment that the user did not name.
-Plugins take_plugins(Setting& experiment, std::vector<std::string>& assignments);
+Plugins take_plugins(Setting& experiment, std::vector<std::string>& assignments,
+                     const std::vector<std::string>& swept = {});
 
 }  // namespace ferrel::detail

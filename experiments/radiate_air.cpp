@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "components/common/planet.hpp"
 #include "experiments/radiate_humidity.hpp"
 #include "framework/error.hpp"
 
@@ -14,8 +15,7 @@ namespace {
 
 using Values = std::vector<double>;
 
-constexpr double molar_gas_constant = 8.314462618;  // [J mol-1 K-1]
-constexpr double least_cloud_fraction = 1e-3;       // Dividing by less would make rounding errors into thick clouds.
+constexpr double least_cloud_fraction = 1e-3;  // Dividing by less would make rounding errors into thick clouds.
 
 /// `[row][column]`, converted but not checked.
 Values read_rows(const NetcdfSlabs& file, const Grid& grid, const Source& source, const Chunk& chunk, Index rows) {

@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
-#include "components/radiation/rrtmgp_tables.hpp"
 #include "couplers/branch.hpp"
 #include "experiments/builtin.hpp"
 #include "experiments/memory_forecast.hpp"
 #include "experiments/overrides.hpp"
 #include "experiments/plugins.hpp"
+#include "framework/component/file_checks.hpp"
 #include "framework/device/device.hpp"
-#include "io/initial/file_checks.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -30,34 +28,13 @@ std::string name_of(const Setting& experiment, Faults& faults) {
   return name->text;
 }
 
-/// A member of a sweep gets its values by --set.
-std::vector<std::string> as_typed(std::vector<std::string> warnings, const CommandLine& line) {
-  for (const std::string& assignment : line.all("sweep")) {
-    for (std::string& warning : warnings)
-      boost::replace_all(warning, fmt::format("--set {}:", assignment), fmt::format("--sweep {}:", assignment));
-  }
-  return warnings;
-}
-
-/// A run opens them only as it starts.
-void require_gas_tables(const Setting& resolved) {
-  const Services services = builtin_services();
-  const DataReader& reader = **services.find<std::shared_ptr<const DataReader>>();
-  for (const Setting& component : resolved.find("components")->items) {
-    if (text_at(component, {"type"}) != "rrtmgp") continue;
-    using enum rrtmgp::Resolution;
-    for (const rrtmgp::Light light : {rrtmgp::Light::longwave, rrtmgp::Light::shortwave})
-      rrtmgp::open_table(reader, data_folder(), light, text_at(component, {"tables"}) == "reduced" ? reduced : full);
-  }
-}
-
 Simulation wire(Setting experiment, const CommandLine& line, Log log, HashTrace trace, OwnRanks own_ranks,
                 bool runs_here) {
   std::vector<std::string> assignments = line.all("set");
-  const Plugins plugins = take_plugins(experiment, assignments);
+  const Plugins plugins = take_plugins(experiment, assignments, line.all("sweep"));
   const Registry& registry = plugins.registry;
   Faults faults;
-  apply_overrides(experiment, assignments, registry, faults);
+  apply_overrides(experiment, assignments, registry, faults, line.all("sweep"));
   if (const auto duration = line.text("duration")) experiment.set("duration", Setting::scalar(*duration, "--duration"));
   const std::string name = name_of(experiment, faults);
   RunControls controls = take_run_controls(experiment, faults);
@@ -104,7 +81,7 @@ Simulation wire(Setting experiment, const CommandLine& line, Log log, HashTrace 
   return {.name = name,
           .how = how,
           .model = std::move(*model),
-          .warnings = as_typed(faults.warnings(), line),
+          .warnings = faults.warnings(),
           .controls = controls,
           .groups = groups,
           .lodging = std::move(lodging)};
@@ -117,9 +94,7 @@ Simulation prepare(Setting experiment, const CommandLine& line, Log log, HashTra
 }
 
 Simulation prepare_check(Setting experiment, const CommandLine& line) {
-  Simulation simulation = wire(std::move(experiment), line, Log{}, {}, OwnRanks::given, /*runs_here=*/false);
-  program_ranks().on_first([&] { require_gas_tables(simulation.model.resolved()); });
-  return simulation;
+  return wire(std::move(experiment), line, Log{}, {}, OwnRanks::given, /*runs_here=*/false);
 }
 
 void Simulation::prefer(Precision precision) {

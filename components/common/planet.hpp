@@ -36,7 +36,11 @@ struct Seed {
 };
 
 namespace detail {
+
+inline constexpr double molar_gas_constant = 8.314462618;  ///< [J mol-1 K-1]
+
 Planet read_planet(Options& options);
-}
+
+}  // namespace detail
 
 }  // namespace ferrel

@@ -8,12 +8,22 @@
 #include "components/common/fields.hpp"
 #include "components/common/thermodynamics.hpp"
 #include "components/radiation/rrtmgp.kernels.hpp"
+#include "components/radiation/rrtmgp_particle_tables.hpp"
+#include "framework/component/file_checks.hpp"
 
 namespace ferrel::detail {
 namespace {
 
-constexpr double molar_gas_constant = 8.314462618;  // J mol-1 K-1
 constexpr FieldKind values_outside_tables{"count_outside_radiation_tables", "1"};
+
+void check_tables(const DataReader& reader, const std::filesystem::path& folder, const rrtmgp::Method& method) {
+  using enum rrtmgp::Resolution;
+  for (const rrtmgp::Light light : {rrtmgp::Light::longwave, rrtmgp::Light::shortwave}) {
+    const auto gases = rrtmgp::open_table(reader, folder, light, method.reduced_tables ? reduced : full);
+    if (method.clouds) rrtmgp::read_cloud_optics(reader, folder, light, *gases, method.ice_roughness);
+    if (method.aerosols) rrtmgp::read_aerosol_optics(reader, folder, light, *gases);
+  }
+}
 
 }  // namespace
 
@@ -52,6 +62,11 @@ void Rrtmgp<Real>::declare_dependent(Declarations& d) {
   is_offered_particles_ = rrtmgp::supplies_clouds(d) || rrtmgp::supplies_aerosols(d);
   albedo_.declare(d, "Of the surface; it stands for clouds too. With clouds on, the default is the sea's 0.06",
                   method_.clouds ? 0.06 : 0.28);
+  if (const auto* checks = d.services().find<FileChecks>()) {
+    checks->list->emplace_back([reader = d.service<std::shared_ptr<const DataReader>>(),
+                                folder = d.service<DataFolder>(),
+                                method = method_] { check_tables(*reader, folder.path, method); });
+  }
   const Index columns = d.grid().columns();
   if (columns == 0) return;
   const DeviceKind* device = d.services().find<DeviceKind>();

@@ -105,10 +105,10 @@ class Sweep {
     });
   }
 
-  /// A fault that many members share is told once, of the first. Its label stands for the --set that nobody typed.
+  /// A fault that many members share is told once, of the first. Its label already gives the swept values.
   void note(const Planned& member, std::string fault, Faults& faults) {
     for (const std::string& assignment : parsed(blank_, member.arguments).all("sweep"))
-      boost::erase_all(fault, fmt::format("--set {}: ", assignment));
+      boost::erase_all(fault, fmt::format("--sweep {}: ", assignment));
     if (told_.insert(fault).second) faults.add(fault.starts_with(' ') ? "" : "in " + member.label, fault);
   }
 

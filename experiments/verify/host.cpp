@@ -39,7 +39,7 @@ Setting entry_of(const std::string& type) { return Setting::map({{"type", Settin
 
 std::vector<Setting>& entries_of(Setting& experiment) { return experiment.find("components")->items; }
 
-bool is_users(const Setting* value) { return value != nullptr && value->where.starts_with("--set"); }
+bool is_users(const Setting* value) { return value != nullptr && is_override(*value); }
 
 bool supplies_grid(const Setting& entry, const Registry& registry) {
   const ComponentType* type = registry.find(text_at(entry, {"type"}));

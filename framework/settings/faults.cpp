@@ -50,6 +50,8 @@ void Faults::add(std::string_view where, std::string_view message) { record(faul
 
 void Faults::warn(std::string_view where, std::string_view message) { record(warnings_, where, message); }
 
+bool Faults::is_full() const { return faults_.size() > most_messages; }
+
 void Faults::throw_if_any() const {
   if (faults_.empty()) return;
   std::string all;

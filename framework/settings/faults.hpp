@@ -15,6 +15,8 @@ class Faults {
 
   /// True if there is no fault; warnings do not count.
   bool empty() const { return faults_.empty(); }
+  /// True once further faults would not be shown, so that costly searches for them can stop.
+  bool is_full() const;
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Throws one InputError with a line for each fault.

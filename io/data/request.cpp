@@ -10,6 +10,7 @@
 #include "components/common/surface_fields.hpp"
 #include "framework/component/box_core.hpp"
 #include "framework/component/input_file.hpp"
+#include "framework/settings/lists.hpp"
 #include "framework/time/clock.hpp"
 
 namespace ferrel::detail {
@@ -40,15 +41,7 @@ bool attempt(Declarations& d, const char* key, const Work& work) {
 std::vector<std::string> words_of(Declarations& d, const char* key, const char* help) {
   const Setting* given = d.setting(key).help(help).optional();
   if (given == nullptr) return {};
-  if (given->is_scalar()) return {given->text};
-  if (given->items.empty() || !std::ranges::all_of(given->items, &Setting::is_scalar)) {
-    d.fault(key, "takes a value, or a list of values in brackets.");
-    return {};
-  }
-  std::vector<std::string> words;
-  words.reserve(given->items.size());
-  for (const Setting& item : given->items) words.push_back(item.text);
-  return words;
+  return read_texts(d, key, *given, "a value, or a list of values in brackets");
 }
 
 Wording read_options(Declarations& d, DataRequest& request) {

@@ -14,8 +14,6 @@
 namespace ferrel::detail {
 namespace {
 
-constexpr double molar_gas_constant = 8.314462618;  // [J mol-1 K-1]
-
 /// Empty if the field is no gas's mole fraction.
 std::string_view formula_of(const std::string& field) {
   if (field == fields::mole_fraction_of_ozone_in_air.name) return "o3";

@@ -3,12 +3,15 @@
 #include <filesystem>
 #include <string>
 
+#include "framework/component/file_checks.hpp"
 #include "framework/component/services.hpp"
 #include "framework/error.hpp"
 #include "framework/settings/options.hpp"
-#include "io/initial/file_checks.hpp"
 
 namespace ferrel::detail {
+
+/// A check reads the values of a variable only if it has at most so many.
+inline constexpr std::size_t most_checked_values = std::size_t{1} << 20;
 
 /// The `file` of a map. Only a cold start reads it, so its absence is at first only a warning.
 class NamedFile {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "framework/error.hpp"
+#include "framework/settings/lists.hpp"
 #include "framework/settings/units.hpp"
 #include "io/output/sampling.kernels.hpp"
 
@@ -16,8 +17,7 @@ namespace ferrel::detail {
 namespace {
 
 constexpr std::size_t most_name_bytes = 200;  // file systems allow 255 and NetCDF 256
-constexpr std::size_t most_pressures = 1000;
-constexpr double finest_spacing = 0.1;  // [deg]
+constexpr double finest_spacing = 0.1;        // [deg]
 
 bool is_alphanumeric(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9'); }
 
@@ -30,17 +30,6 @@ void check_name(const std::string& name, Options& options) {
   } else if (name.size() > most_name_bytes) {
     options.fault("name", fmt::format("is too long for a file. Use at most {} bytes.", most_name_bytes));
   }
-}
-
-/// A list's items, or a lone scalar as a list of one.
-std::vector<std::string> texts_of(const Setting& setting) {
-  if (setting.is_scalar()) return {setting.text};
-  std::vector<std::string> texts;
-  for (const Setting& item : setting.items) {
-    if (!item.is_scalar()) return {};
-    texts.push_back(item.text);
-  }
-  return texts;
 }
 
 RequestedField parse_field(const std::string& text) {
@@ -58,8 +47,8 @@ RequestedField parse_field(const std::string& text) {
 std::vector<RequestedField> read_fields(Options& options) {
   const Setting* given = options.setting("fields").help("CMIP names, field names and products: [ta, va*ta]").required();
   if (given == nullptr) return {};
-  const std::vector<std::string> texts = texts_of(*given);
-  if (texts.empty()) options.fault("fields", "needs a list of one or more names, such as [ta, pr].");
+  const std::vector<std::string> texts =
+      read_texts(options, "fields", *given, "a list of one or more names, such as [ta, pr]");
 
   std::vector<RequestedField> fields;
   for (const std::string& text : texts) {
@@ -119,7 +108,9 @@ void read_grid(Options& options, Request& request) {
 std::vector<double> read_pressures(Options& options) {
   const Setting* given =
       options.setting("levels").help("model (the default), plev19, or pressures: [850 hPa, 250 hPa]").optional();
-  const std::vector<std::string> texts = given == nullptr ? std::vector<std::string>{"model"} : texts_of(*given);
+  constexpr std::string_view wanted = "model, plev19, or pressures with units, such as [850 hPa, 250 hPa]";
+  const std::vector<std::string> texts =
+      given == nullptr ? std::vector<std::string>{"model"} : read_texts(options, "levels", *given, wanted);
   if (texts.size() == 1 && texts[0] == "model") {
     options.pin("levels", Setting::scalar("model"));
     return {};
@@ -127,11 +118,6 @@ std::vector<double> read_pressures(Options& options) {
   if (texts.size() == 1 && texts[0] == "plev19") {
     return {100000, 92500, 85000, 70000, 60000, 50000, 40000, 30000, 25000, 20000,
             15000,  10000, 7000,  5000,  3000,  2000,  1000,  500,   100};
-  }
-  constexpr std::string_view advice = "Use model, plev19, or pressures with units, such as [850 hPa, 250 hPa].";
-  if (texts.empty() || texts.size() > most_pressures) {
-    options.fault("levels", fmt::format("needs from 1 to {} levels. {}", most_pressures, advice));
-    return {};
   }
   std::vector<double> pressures;
   for (const std::string& text : texts) {
@@ -145,8 +131,8 @@ std::vector<double> read_pressures(Options& options) {
       }
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): reported below
     }
-    options.fault("levels", fmt::format("'{}' is no positive pressure with a unit.{} {}", text,
-                                        did_you_mean(text, {"model", "plev19"}), advice));
+    options.fault("levels", fmt::format("'{}' is no positive pressure with a unit.{} Use {}.", text,
+                                        did_you_mean(text, {"model", "plev19"}), wanted));
   }
   std::ranges::sort(pressures, std::greater{});
   if (const auto twin = std::ranges::adjacent_find(pressures); twin != pressures.end()) {

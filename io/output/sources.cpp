@@ -74,6 +74,7 @@ std::string unknown_field(const Declarations& d, const std::string& name) {
 
 template <class Real>
 auto Sources<Real>::resolve(Declarations& d, const std::string& name) -> std::optional<Named> {
+  if (d.faults().is_full()) return std::nullopt;
   const auto [prefix, subject] = parts_of(name);
   // A field's own name wins, so that a tracer may be called "pr".
   const ShortName* entry = d.find(name) ? nullptr : short_name(&ShortName::name, subject);

@@ -209,6 +209,22 @@ TEST_F(Input, CheckRefusesTheInitialFilesThatRunRefusesAndAnEarlierRunIsKept) {
   EXPECT_TRUE(fs::exists("out/summary.json"));
 }
 
+TEST_F(Input, AnOptionAtTheTopLevelIsToldWhereItBelongs) {
+  EXPECT_THAT(refusal("check gray.yaml --set depth=3m"), HasSubstr("--set surface.depth=VALUE"));
+  EXPECT_THAT(refusal_of("extend: gray.yaml\ngravity: 3.7"), HasSubstr("child.yaml:2: 'gravity' belongs to planet"));
+}
+
+TEST_F(Input, AListOfNamesHasAtMostAThousand) {
+  std::string names = "f0";
+  for (int i = 1; i < 1000; ++i) names += ", f" + std::to_string(i);
+  const auto with = [](const std::string& fields) {
+    return "extend: gray.yaml\noutput: [{name: daily, fields: [" + fields + "]}]";
+  };
+  EXPECT_THAT(refusal_of(with(names)), AllOf(HasSubstr("there is no field 'f0'"), HasSubstr("... and more")));
+  EXPECT_THAT(refusal_of(with(names + ", ts")), HasSubstr("fields: the list has 1001 entries; the limit is 1000"));
+  EXPECT_THAT(refusal_of(with("[ts]")), HasSubstr("needs a list of one or more names"));
+}
+
 TEST_F(Input, AGridBeyondAnyMemoryIsRefusedBeforeItIsLaidOut) {
   // A thousand tracers on 256 levels take a megabyte a column.
   std::string tracers = "tracers=[a";

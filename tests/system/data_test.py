@@ -95,6 +95,12 @@ class Files(Case):
         self.assertEqual(self.sums(), SUMS)
         self.ferrel("run", "column", "--duration=1d", "--device=cpu", "--threads=1")
 
+    def test_check_opens_the_cloud_tables_if_there_are_clouds(self):
+        self.have_all_but_small(b"no NetCDF")
+        self.ferrel("check", "column")
+        (self.folder / "cloudy.yaml").write_text("extend: column\ncomponents: [{type: clouds, before: radiation}]")
+        self.assertRegex(self.ferrel("check", "cloudy.yaml", status=2), f"{SMALL}.*Run `ferrel data fetch`")
+
     def test_a_table_that_was_cut_short_is_told_how_to_mend(self):
         self.have_all_but_small((TABLES / SMALL).read_bytes())
         table = self.data / "rrtmgp-gas-sw-g112.nc"

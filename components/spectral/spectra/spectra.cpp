@@ -12,6 +12,7 @@
 #include "components/common/short_names.hpp"
 #include "components/spectral/spectra/spectra.kernels.hpp"
 #include "framework/component/box_core.hpp"
+#include "framework/settings/lists.hpp"
 
 namespace ferrel::spectral::detail {
 namespace {
@@ -30,16 +31,8 @@ struct Subject {
 
 std::vector<std::string> read_names(Options& options, const char* key, const char* help) {
   const Setting* given = options.setting(key).help(help).optional();
-  if (given == nullptr) return {};
-  if (given->is_scalar()) return {given->text};
-  if (!given->is_list() || !std::ranges::all_of(given->items, &Setting::is_scalar)) {
-    options.fault(key, "needs a list of names, such as [ta, ps].");
-    return {};
-  }
-  std::vector<std::string> names;
-  names.reserve(given->items.size());
-  for (const Setting& item : given->items) names.push_back(item.text);
-  return names;
+  if (given == nullptr || *given == Setting::list()) return {};
+  return ferrel::detail::read_texts(options, key, *given, "a list of names, such as [ta, ps]");
 }
 
 std::string unknown_field(const Declarations& d, const std::string& name) {
@@ -60,6 +53,7 @@ std::string unknown_field(const Declarations& d, const std::string& name) {
 /// What a user's name stands for: a scalar, or both components of a vector with the named one's place among them.
 /// Tendencies are made on demand, so they are known by the field that they change.
 std::pair<std::vector<Subject>, int> resolve(Declarations& d, const char* key, const std::string& text) {
+  if (d.faults().is_full()) return {};
   constexpr std::string_view mark = ".tendency_of_";
   const std::size_t split = text.find(mark) == std::string::npos ? 0 : text.find(mark) + mark.size();
   const auto subject_of = [&](const FieldKind& kind) {
