@@ -24,7 +24,7 @@ LoneComponent::LoneComponent(Device& device, const Setting& experiment, const st
       fill(entry.second, 0);
     }
   });
-  for (const FieldDeclaration& declared : member_->declared->fields()) {
+  for (const detail::FieldDeclaration& declared : member_->declared->fields()) {
     if (declared.fallback && declared.field.has_memory()) fill(declared.field, *declared.fallback);
   }
   initialize();
@@ -53,16 +53,16 @@ void LoneComponent::declare(std::int64_t steps) {
                     name_, detail::did_you_mean(name_, names)));
   }
 
-  const std::deque<FieldDeclaration>& all = member_->declared->fields();
+  const std::deque<detail::FieldDeclaration>& all = member_->declared->fields();
   for (auto declared = all.begin(); declared != all.end(); ++declared) {
-    if (declared->verb == Verb::scratch) continue;
+    if (declared->verb == detail::Verb::scratch) continue;
     const auto first =
         std::find_if(all.begin(), declared, [&](const auto& other) { return detail::are_one(other, *declared); });
     if (first != declared) {
       aliases_.emplace_back(declared->field, first->field);
       continue;
     }
-    const std::string name = (declared->verb == Verb::tendency_of ? "tendency_of_" : "") + declared->name;
+    const std::string name = (declared->verb == detail::Verb::tendency_of ? "tendency_of_" : "") + declared->name;
     std::string unique = name;
     for (int count = 2; fields_.contains(unique); ++count) unique = fmt::format("{} ({})", name, count);
     fields_.emplace(unique, declared->field);
@@ -72,8 +72,8 @@ void LoneComponent::declare(std::int64_t steps) {
 void LoneComponent::initialize() {
   for (const auto& [handle, field] : aliases_) handle.share(field);
   plan_->surroundings.grid->ranks().together([&] {
-    for (const FieldDeclaration& declared : member_->declared->fields()) {
-      if (declared.verb == Verb::scratch) declared.field.allocate(*device_);
+    for (const detail::FieldDeclaration& declared : member_->declared->fields()) {
+      if (declared.verb == detail::Verb::scratch) declared.field.allocate(*device_);
     }
   });
   member_->component->initialize(step());

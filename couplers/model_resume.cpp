@@ -39,7 +39,7 @@ BranchReport Model::Parts::resume(std::shared_ptr<Device> on, const StateSource&
   }
   for (const detail::Kept* kept : inheritance.inherited()) {
     // Imports that are held from the last run have just been shown the present values.
-    if (kept->verb == Verb::imports && kept->state.kind == StateKind::coupler) source.read(kept->state);
+    if (kept->verb == detail::Verb::imports && kept->state.kind == StateKind::coupler) source.read(kept->state);
   }
   restore_coupler(inheritance, source);
   become_ready();

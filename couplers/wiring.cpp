@@ -6,6 +6,7 @@
 #include <array>
 
 #include "components/common/fields.hpp"
+#include "components/common/short_names.hpp"
 #include "components/common/surface_fields.hpp"
 #include "couplers/own_grid.hpp"
 #include "framework/grid/axis.hpp"
@@ -300,6 +301,11 @@ void Wiring::missing(std::size_t member, const FieldDeclaration& field) const {
   if (is_of_the_sea || field.name == fields::surface_heat_transfer_coefficient.name) {
     return fault(member, fmt::format("needs {}, which no component writes. Use {} with 'surface_fields: true'.",
                                      field.name, is_of_the_sea ? "prescribed_sst, or slab_ocean" : "boundary_layer"));
+  }
+  if (const ShortName* entry = short_name(&ShortName::name, field.name);
+      entry != nullptr && wires_.contains(std::string(entry->field))) {
+    return fault(member,
+                 fmt::format("needs {}, which is a short name. Declare the field as {}.", field.name, entry->field));
   }
   fault(member,
         fmt::format(

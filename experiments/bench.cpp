@@ -75,11 +75,6 @@ double time_steps(Model& model) {
   return seconds;
 }
 
-void print_warnings(const std::vector<std::string>& warnings, const Communicator& ranks) {
-  if (ranks.rank() > 0) return;
-  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
-}
-
 nlohmann::ordered_json report_head(const std::string& benchmark, const How& how) {
   return {{"benchmark", benchmark},
           {"device", how.device->name()},

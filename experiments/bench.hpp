@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 #include <string>
-#include <vector>
 
 #include "experiments/simulation.hpp"
 
@@ -14,9 +13,6 @@ Simulation prepare_benchmark(Setting experiment, const CommandLine& line);
 
 /// Takes all steps of a model that has been started, and returns the seconds that its slowest rank needed.
 double time_steps(Model& model);
-
-/// Rank 0 prints them, to the standard error.
-void print_warnings(const std::vector<std::string>& warnings, const Communicator& ranks);
 
 /// The first entries of a benchmark's JSON: its name, and where and how it ran.
 nlohmann::ordered_json report_head(const std::string& benchmark, const How& how);

@@ -1,5 +1,3 @@
-#include "experiments/bench_expressions.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
@@ -9,7 +7,8 @@
 #include "experiments/bench.hpp"
 #include "experiments/bench_expressions.kernels.hpp"
 #include "experiments/best_time.hpp"
-#include "experiments/radiate_columns.hpp"
+#include "experiments/commands.hpp"
+#include "experiments/overrides.hpp"
 #include "experiments/simulation.hpp"
 
 namespace ferrel::detail {

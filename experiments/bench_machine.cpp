@@ -1,4 +1,4 @@
-#include "experiments/bench_machine.hpp"
+// `ferrel bench machine`: the rates of copying and of arithmetic from which the benchmarks' bounds follow.
 
 #include <fmt/core.h>
 
@@ -8,6 +8,7 @@
 #include "experiments/bench_machine.kernels.hpp"
 #include "experiments/bench_transposes.hpp"
 #include "experiments/best_time.hpp"
+#include "experiments/commands.hpp"
 #include "experiments/simulation.hpp"
 
 namespace ferrel::detail {

@@ -7,7 +7,7 @@
 #include "experiments/best_time.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/how.hpp"
-#include "experiments/radiate_columns.hpp"
+#include "experiments/overrides.hpp"
 #include "experiments/simulation.hpp"
 
 namespace ferrel::detail {

@@ -8,7 +8,7 @@
 #include "experiments/bench_remap.kernels.hpp"
 #include "experiments/best_time.hpp"
 #include "experiments/commands.hpp"
-#include "experiments/radiate_columns.hpp"
+#include "experiments/overrides.hpp"
 #include "experiments/simulation.hpp"
 #include "framework/grid/remapping.hpp"
 

@@ -10,6 +10,7 @@
 #include "experiments/best_time.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/how.hpp"
+#include "experiments/overrides.hpp"
 #include "experiments/radiate_columns.hpp"
 #include "experiments/radiate_humidity.hpp"
 #include "framework/error.hpp"

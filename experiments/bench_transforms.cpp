@@ -12,7 +12,7 @@
 #include "experiments/best_time.hpp"
 #include "experiments/commands.hpp"
 #include "experiments/how.hpp"
-#include "experiments/radiate_columns.hpp"
+#include "experiments/overrides.hpp"
 #include "experiments/simulation.hpp"
 #include "framework/error.hpp"
 #include "framework/settings/options.hpp"

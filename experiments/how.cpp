@@ -38,6 +38,11 @@ const Communicator& program_ranks() {
   return ranks;
 }
 
+void print_warnings(const std::vector<std::string>& warnings, const Communicator& ranks) {
+  if (ranks.rank() > 0) return;
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
 void require_one_rank(const std::string& command) {
   if (program_ranks().size() == 1) return;
   throw InputError(fmt::format("{} works on one rank, and was started on {}. Start it without mpirun.", command,

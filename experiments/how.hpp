@@ -31,6 +31,9 @@ struct How {
 /// All ranks of the job. Every call gives the same communicator.
 const Communicator& program_ranks();
 
+/// Rank 0 prints them, to the standard error.
+void print_warnings(const std::vector<std::string>& warnings, const Communicator& ranks);
+
 /// For a command that is not parallel. Throws InputError if the job has several ranks.
 void require_one_rank(const std::string& command);
 

@@ -68,7 +68,7 @@ void check_command(const Arguments& arguments) {
   if (simulation.lodging) return;
   const auto lack = simulation.lack_of_memory();
   if (program_ranks().rank() > 0) return;
-  for (const std::string& warning : simulation.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  print_warnings(simulation.warnings, program_ranks());
   // The run may be meant for a larger machine.
   if (lack) fmt::print(stderr, "warning: {}\n", *lack);
   if (line.has("graph")) return fmt::print("{}", wiring_graph(simulation.name, simulation.model.wiring()));

@@ -1,4 +1,4 @@
-#include "experiments/new.hpp"
+// `ferrel new`: writes the files of a folder of experiments/templates, with @NAME@ filled in.
 
 #include <fmt/format.h>
 
@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "experiments/builtin.hpp"
+#include "experiments/commands.hpp"
 #include "experiments/embedded.hpp"
 #include "experiments/how.hpp"
 #include "experiments/reference/schema.hpp"

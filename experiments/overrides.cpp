@@ -76,6 +76,16 @@ void apply_overrides(Setting& experiment, const std::vector<std::string>& assign
   }
 }
 
+Setting settings_of(const CommandLine& line) {
+  Setting settings;
+  for (const std::string& text : line.all("set")) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) throw InputError(fmt::format("--set {}: write KEY=VALUE.", text));
+    settings.set(text.substr(0, equals), Setting::scalar(text.substr(equals + 1), "--set " + text));
+  }
+  return settings;
+}
+
 bool is_override(const Setting& value) {
   return value.where.starts_with("--set ") || value.where.starts_with("--sweep ");
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "experiments/command_line.hpp"
 #include "framework/settings/faults.hpp"
 #include "framework/settings/setting.hpp"
 
@@ -18,6 +19,9 @@ namespace ferrel::detail {
 /// also among `swept` down to --sweep.
 void apply_overrides(Setting& experiment, const std::vector<std::string>& assignments, const Registry& registry,
                      Faults& faults, const std::vector<std::string>& swept = {});
+
+/// For a command with no experiment: its --set arguments, as a flat map.
+Setting settings_of(const CommandLine& line);
 
 /// Whether `apply_overrides` gave the value, and not a file.
 bool is_override(const Setting& value);

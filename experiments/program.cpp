@@ -2,13 +2,8 @@
 
 #include <array>
 
-#include "experiments/bench_expressions.hpp"
-#include "experiments/bench_machine.hpp"
 #include "experiments/commands.hpp"
-#include "experiments/data/command.hpp"
 #include "experiments/exit_status.hpp"
-#include "experiments/new.hpp"
-#include "experiments/qflux.hpp"
 #include "experiments/reference/schema.hpp"
 #include "experiments/verify.hpp"
 #include "framework/error.hpp"

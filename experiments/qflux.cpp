@@ -1,4 +1,4 @@
-#include "experiments/qflux.hpp"
+// `ferrel qflux RUN OUT.nc`: the heat that currents must bring to a slab ocean for it to follow a run's prescribed sea.
 
 #include <fmt/core.h>
 
@@ -10,6 +10,7 @@
 #include "components/common/fields.hpp"
 #include "components/common/surface_fields.hpp"
 #include "components/surface/surface_cover.kernels.hpp"
+#include "experiments/commands.hpp"
 #include "experiments/how.hpp"
 #include "experiments/output_path.hpp"
 #include "framework/error.hpp"

@@ -8,7 +8,7 @@
 #include "experiments/commands.hpp"
 #include "experiments/how.hpp"
 #include "experiments/output_path.hpp"
-#include "experiments/radiate_columns.hpp"
+#include "experiments/overrides.hpp"
 #include "experiments/radiate_inputs.hpp"
 #include "experiments/radiate_output.hpp"
 #include "framework/error.hpp"
@@ -185,7 +185,7 @@ void radiate_command(const Arguments& arguments) {
   require_one_rank("radiate");
   const Setting settings = settings_of(line);
   const How how = choose_how(line);
-  for (const std::string& warning : how.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  print_warnings(how.warnings, how.ranks);
   const fs::path input_path = line.text("IN.nc").value_or(""), output_path = line.text("OUT.nc").value_or("");
   check_output_path(input_path, output_path);
 

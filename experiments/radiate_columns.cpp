@@ -22,16 +22,6 @@ std::vector<int> gases_of(const HostColumns& host) {
 
 }  // namespace
 
-Setting settings_of(const CommandLine& line) {
-  Setting settings;
-  for (const std::string& text : line.all("set")) {
-    const std::size_t equals = text.find('=');
-    if (equals == std::string::npos) throw InputError(fmt::format("--set {}: write KEY=VALUE.", text));
-    settings.set(text.substr(0, equals), Setting::scalar(text.substr(equals + 1), "--set " + text));
-  }
-  return settings;
-}
-
 HostColumns read_rfmip(const std::filesystem::path& path, const std::filesystem::path& table_folder) {
   const auto file = NetcdfSlabs::open(path);
   const auto table = rrtmgp::open_table(NetcdfReader(), table_folder, rrtmgp::Light::shortwave);

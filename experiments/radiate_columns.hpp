@@ -4,12 +4,9 @@
 
 #include <filesystem>
 #include <map>
-#include <string>
 #include <vector>
 
 #include "components/radiation/rrtmgp_solver.hpp"
-#include "experiments/command_line.hpp"
-#include "framework/settings/setting.hpp"
 
 namespace ferrel::detail {
 
@@ -27,9 +24,6 @@ struct HostColumns {
   std::map<int, std::vector<double>> aerosols;
   std::vector<double> relative_humidity;
 };
-
-/// The `--set KEY=VALUE` arguments of a command, as a flat map.
-Setting settings_of(const CommandLine& line);
 
 /// All of an RFMIP input file, as `ferrel radiate` reads it. Throws InputError.
 HostColumns read_rfmip(const std::filesystem::path& path, const std::filesystem::path& table_folder);

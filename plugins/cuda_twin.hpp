@@ -13,14 +13,18 @@
 
 namespace ferrel::detail {
 
-/// Null without a GPU, where no launch looks at it.
+/// Null without a GPU, and before CUDA 12.8, whose runtime is the first to take such a handle.
 template <class Kernel>
 const void* cuda_entry() {
+#if CUDART_VERSION >= 12080
   static const cudaKernel_t handle = [] {
     cudaKernel_t found = nullptr;
     return cudaGetKernel(&found, cuda_address<Kernel>()) == cudaSuccess ? found : nullptr;
   }();
   return handle;
+#else
+  return nullptr;
+#endif
 }
 
 }  // namespace ferrel::detail

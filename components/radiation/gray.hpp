@@ -85,7 +85,7 @@ class Gray final : public Component {
                                                           .shortwave_down = fluxes_.shortwave_down,
                                                           .linear_fraction = Real(linear_fraction_),
                                                           .shortwave_depth = Real(shortwave_depth_),
-                                                          .albedo_by_column = albedo_.field()});
+                                                          .albedo = albedo_.field()});
   }
 
   double equator_depth_ = 0;

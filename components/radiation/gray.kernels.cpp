@@ -41,7 +41,7 @@ FERREL_FUNCTION void GrayFluxes<Real>::operator()(Lanes at) const {
   }
 
   // Upwards. Reflected sunlight leaves without being absorbed.
-  const V reflected = at.load(albedo_by_column) * at.load(shortwave_down, levels);
+  const V reflected = at.load(albedo) * at.load(shortwave_down, levels);
   V up = emission(at.load(surface_temperature));
   if (!surface_emissivity.empty()) up = down + at.load(surface_emissivity) * (up - down);
   at.store(longwave_up, levels, up);

@@ -22,7 +22,7 @@ struct GrayFluxes {
   View<Real> shortwave_down;
   Real linear_fraction;
   Real shortwave_depth;
-  View<const Real> albedo_by_column;
+  View<const Real> albedo;
   View<const Real> surface_emissivity = {};  ///< If not given, the surface is black.
 
   template <class Lanes>

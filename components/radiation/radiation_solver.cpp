@@ -193,7 +193,7 @@ void RadiationSolver<Real>::solve_gray() const {
                                                        .shortwave_down = sky.down[1].solved,
                                                        .linear_fraction = Real(options_.gray_linear_fraction),
                                                        .shortwave_depth = Real(options_.gray_shortwave_depth),
-                                                       .albedo_by_column = surface_albedo(),
+                                                       .albedo = surface_albedo(),
                                                        .surface_emissivity = surface_emissivity()});
   copy(sky.down[1].solved, sky.direct.solved);
 }

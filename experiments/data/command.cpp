@@ -1,9 +1,10 @@
-#include "experiments/data/command.hpp"
+// `ferrel data`. See docs/installing.md.
 
 #include <fmt/core.h>
 
 #include <cstdio>
 
+#include "experiments/commands.hpp"
 #include "experiments/data/copies.hpp"
 #include "experiments/how.hpp"
 #include "framework/error.hpp"

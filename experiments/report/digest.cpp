@@ -38,8 +38,8 @@ Digest read_side(const Subject& subject, std::size_t place) {
   const Side& side = subject.sides[place];
   const DrawnGrid& grid = *side.grid;
   const std::size_t frames = subject.frames.size(), levels = side.levels.size(), shown = subject.shown_levels.size();
-  Digest digest{Slices(grid.map_size() > 0 ? frames * shown : 0), Slices(grid.section_size() > 0 ? frames * levels : 0),
-                Slices(frames), Slices(shown)};
+  Digest digest{ValueRows(grid.map_size() > 0 ? frames * shown : 0),
+                ValueRows(grid.section_size() > 0 ? frames * levels : 0), ValueRows(frames), ValueRows(shown)};
   const auto level_of = [&](std::span<const double> values, std::size_t level) {
     const std::size_t points = side.field->grid->areas.size();
     return values.subspan(side.levels[level] * points, points);
@@ -69,14 +69,14 @@ Digest read_side(const Subject& subject, std::size_t place) {
   return digest;
 }
 
-Slices less(Slices minuend, const Slices& subtrahend) {
+ValueRows less(ValueRows minuend, const ValueRows& subtrahend) {
   for (std::size_t i = 0; i < minuend.size(); ++i)
     std::ranges::transform(minuend[i], subtrahend[i], minuend[i].begin(), std::minus{});
   return minuend;
 }
 
-Slices at_records(const Slices& series, const std::vector<std::size_t>& records) {
-  Slices chosen(series.size());
+ValueRows at_records(const ValueRows& series, const std::vector<std::size_t>& records) {
+  ValueRows chosen(series.size());
   for (std::size_t level = 0; level < series.size(); ++level) {
     for (const std::size_t record : records) chosen[level].push_back(series[level][record]);
   }
@@ -101,7 +101,7 @@ Digest difference(const Subject& subject, const Digest& a, const Digest& b) {
 /// Replaces series that have a point for each of `records` by their means over equal blocks of them.
 void shorten_series(Digest& digest, const std::vector<Record>& records, Duration lead, std::size_t most_times) {
   digest.block = (records.size() + most_times - 1) / most_times;
-  Slices shorter(digest.series.size());
+  ValueRows shorter(digest.series.size());
   for (std::size_t first = 0; first < records.size(); first += digest.block) {
     const std::size_t end = std::min(first + digest.block, records.size());
     digest.times.push_back(std::midpoint(seconds(records[first].begin + lead), seconds(records[end - 1].end + lead)));

@@ -6,14 +6,14 @@
 
 namespace ferrel::detail {
 
-using Slices = std::vector<std::vector<double>>;
+using ValueRows = std::vector<std::vector<double>>;
 
 /// The numbers that the page shows of one side of a subject, or of the difference between two.
 struct Digest {
-  Slices maps;                ///< By frame, then by shown level. None if the grid has no map; likewise the sections.
-  Slices sections;            ///< By frame, then by level.
-  Slices profiles;            ///< By frame: each level's `DrawnGrid::total`.
-  Slices series;              ///< By shown level: the total at each of `times`.
+  ValueRows maps;             ///< By frame, then by shown level. None if the grid has no map; likewise the sections.
+  ValueRows sections;         ///< By frame, then by level.
+  ValueRows profiles;         ///< By frame: each level's `DrawnGrid::total`.
+  ValueRows series;           ///< By shown level: the total at each of `times`.
   std::vector<double> times;  ///< [s] since the first side's start.
   std::size_t block = 1;      ///< The most records that one point of a series stands for.
 };

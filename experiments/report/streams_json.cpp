@@ -40,7 +40,7 @@ Json packed(const std::vector<double>& values) {
   return {{"low", low}, {"high", high}, {"codes", codes}};
 }
 
-Json packed(const Slices& slices) {
+Json packed(const ValueRows& slices) {
   Json list = Json::array();
   for (const std::vector<double>& slice : slices) list.push_back(packed(slice));
   return list;

@@ -101,7 +101,7 @@ class Sweep {
     ranks_.on_first([&] {
       faults.throw_if_any();
       require_distinct();
-      for (const std::string& warning : faults.warnings()) fmt::print(stderr, "warning: {}\n", warning);
+      print_warnings(faults.warnings(), ranks_);
     });
   }
 

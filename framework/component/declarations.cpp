@@ -16,7 +16,7 @@ std::shared_ptr<const Space> Declarations::space_of(Levels levels) const {
   return levels == Levels::global ? nullptr : grid().space;
 }
 
-FieldDeclaration& Declarations::exchange(Verb verb, const FieldKind& kind, ValueType type) {
+detail::FieldDeclaration& Declarations::exchange(Verb verb, const FieldKind& kind, ValueType type) {
   Shape shape = shape_of(kind.levels);
   if (kind.axis != nullptr) shape.columns = std::ssize(kind.axis->values);
   const std::shared_ptr<const Space> space = kind.axis != nullptr ? nullptr : space_of(kind.levels);

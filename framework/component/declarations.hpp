@@ -13,10 +13,12 @@
 
 namespace ferrel {
 
-enum class Verb { imports, owns, updates, adds_to, tendency_of, state, scratch };
-
 /// What a conserved budget counts. Fluxes are in kg m-2 s-1 or W m-2.
 enum class Budget { dry_mass, water, energy };
+
+namespace detail {
+
+enum class Verb { imports, owns, updates, adds_to, tendency_of, state, scratch };
 
 /// One field, as one component declared it.
 struct FieldDeclaration {
@@ -35,11 +37,15 @@ struct FieldDeclaration {
   const Axis* axis = nullptr;
 };
 
+class Declaration;
+
+}  // namespace detail
+
 /// A field being declared. Assign it to a `Field<T>`, which has memory from `initialize` on.
 template <class T>
 class Declared {
  public:
-  explicit Declared(FieldDeclaration& declaration) : declaration_(&declaration) {}
+  explicit Declared(detail::FieldDeclaration& declaration) : declaration_(&declaration) {}
 
   /// Narrows the valid range, which is checked after each writer runs. An import's range binds the writers too.
   Declared& within(double lowest, double highest) {
@@ -66,7 +72,7 @@ class Declared {
   operator Field<T>() const { return Field<T>(declaration_->field); }
 
  private:
-  FieldDeclaration* declaration_;
+  detail::FieldDeclaration* declaration_;
 };
 
 namespace detail {
@@ -185,7 +191,10 @@ class Declarations : public Options {
   Shape shape_of(Levels levels) const;
 
  private:
-  friend class Declaration;
+  friend class detail::Declaration;
+  using Verb = detail::Verb;
+  using FieldDeclaration = detail::FieldDeclaration;
+
   std::shared_ptr<const Space> space_of(Levels levels) const;
   FieldDeclaration& exchange(Verb verb, const FieldKind& kind, ValueType type);
   AnyField keep(Verb verb, std::string_view name, ValueType type, Shape shape,
@@ -201,16 +210,19 @@ class Declarations : public Options {
   bool runs_at_end_ = false;
 };
 
+namespace detail {
+
 /// The coupler's side of `Declarations`: what was said.
 class Declaration : public Declarations {
  public:
   using Declarations::Declarations;
   const std::deque<FieldDeclaration>& fields() const { return fields_; }
-  const std::vector<detail::BudgetTerm>& budget_terms() const { return budget_terms_; }
+  const std::vector<BudgetTerm>& budget_terms() const { return budget_terms_; }
   std::size_t expected_bytes() const { return expected_bytes_; }
   std::optional<double> step_limit() const { return longest_step_; }
   std::optional<Duration> usual_period() const { return default_period_; }
   bool runs_at_end() const { return runs_at_end_; }
 };
 
+}  // namespace detail
 }  // namespace ferrel

@@ -1,4 +1,5 @@
 #include <cuda_runtime_api.h>
+#include <fmt/core.h>
 
 #include <array>
 #include <vector>
@@ -96,6 +97,11 @@ class CudaDevice final : public MeasuredDevice {
   }
 
   void enqueue(const Launch& launch) override {
+    if (launch.cuda == nullptr) {
+      throw RunError(fmt::format(
+          "The kernel {} has no code for {}. For a C++ plugin's kernels, build it and Ferrel with CUDA 12.8 or later.",
+          launch.label, name()));
+    }
     queue_.push(launch);
     if (queue_.size() == longest_graph) flush();
   }

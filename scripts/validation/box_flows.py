@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy
 from common import Check, Session
 
+# From an independent solver.
 NUSSELT = {2000: 1.212037, 4500: 2.025985, 10_000: 2.648664, 100_000: 4.994322}  # Pr 1, no slip, period 2
 PEAK, PEAK_TIME, LATE_ENERGY = 0.01286, 8.97, 0.08640  # on 512^3 points; the energy is that at t = 9
 MODES = (48, 64, 96, 128)

@@ -40,6 +40,11 @@ TEST(Wiring, ReportsEveryFaultAtOnce) {
                                AllOf(HasSubstr("'a' is already the name"), HasSubstr("Did you mean 'levels'?")))));
 }
 
+TEST(Wiring, GivesTheFullNameOfAFieldThatIsDeclaredByItsShortOne) {
+  EXPECT_THAT([] { model_of({"verb: imports, field: ta, unit: K"}); },
+              ThrowsMessage<InputError>(HasSubstr("Declare the field as air_temperature")));
+}
+
 TEST(Wiring, RefusesAnUnknownTypeAndAnAbsurdGrid) {
   EXPECT_THAT([] { model_of({"type: acter"}); }, ThrowsMessage<InputError>(HasSubstr("Did you mean 'actor'?")));
   EXPECT_THAT([] { model_of({"type: single_column"}, "duration: 1 h\nresolution: 400"); },

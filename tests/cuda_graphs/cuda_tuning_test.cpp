@@ -22,6 +22,7 @@ alignas(64) char shared[most_shared_bytes];
 #define __grid_constant__
 
 #include "framework/device/cuda_kernel.hpp"
+#include "framework/error.hpp"
 
 namespace ferrel {
 namespace {
@@ -90,6 +91,12 @@ WITHOUT_HOST_ENTRY(Items)
 WITHOUT_HOST_ENTRY(Teams<16>)
 WITHOUT_HOST_ENTRY(Teams<25>)
 WITHOUT_HOST_ENTRY(Teams<32>)
+WITHOUT_HOST_ENTRY(Teams<8>)
+
+template <>
+const void* detail::cuda_entry<Visit<Teams<8>>>() {
+  return nullptr;
+}
 
 namespace {
 
@@ -97,6 +104,12 @@ class CudaTuning : public ::testing::Test {
  protected:
   CudaTuning() { runtime = {}; }
 };
+
+TEST_F(CudaTuning, AKernelWithNoGpuCodeIsRefusedByName) {
+  const auto device = detail::open_cuda(0, Tuning{});
+  EXPECT_THAT([&] { device->launch({1}, Visit<Teams<8>>{}); },
+              ::testing::ThrowsMessage<RunError>(::testing::HasSubstr("visit has no code for cuda:0")));
+}
 
 TEST_F(CudaTuning, EveryItemIsVisitedOnceWhateverTheSettings) {
   std::mt19937 random(7);

@@ -137,7 +137,7 @@ class Spoilt final : public Component {
   void declare(Declarations& d) override {
     defect_ = d.text("defect").or_default("none");
     sound_->declare(d);
-    declared_ = static_cast<const Declaration*>(&d);
+    declared_ = static_cast<const detail::Declaration*>(&d);
   }
   void initialize(const Step& step) override { sound_->initialize(step); }
   void cold_start(const Step& step) override {
@@ -169,8 +169,8 @@ class Spoilt final : public Component {
 
  private:
   AnyField field(const FieldKind& kind) const {
-    for (const FieldDeclaration& field : declared_->fields()) {
-      if (field.name == kind.name && field.verb != Verb::imports) return field.field;
+    for (const detail::FieldDeclaration& field : declared_->fields()) {
+      if (field.name == kind.name && field.verb != detail::Verb::imports) return field.field;
     }
     throw RunError("the defect does not suit this type.");
   }
@@ -180,7 +180,7 @@ class Spoilt final : public Component {
 
   std::unique_ptr<Component> sound_;
   std::string defect_;
-  const Declaration* declared_ = nullptr;
+  const detail::Declaration* declared_ = nullptr;
   std::vector<double> kept_;
 };
 

@@ -209,15 +209,10 @@ Model& PrescribedAir::resume(const std::string& streams, const StateSource& sour
   return *model_;
 }
 
-void PrescribedAir::run(const std::string& streams) { run_to_the_end(start(streams)); }
+void PrescribedAir::run(const std::string& streams) { run_to_end(start(streams)); }
 
 void step_to(Model& model, std::int64_t steps) {
   while (model.clock().steps() < steps) model.step();
-}
-
-void run_to_the_end(Model& model) {
-  step_to(model, model.total_steps());
-  model.finish();
 }
 
 SavedState::SavedState(const Snapshot& snapshot) : moment_(snapshot.moment) {

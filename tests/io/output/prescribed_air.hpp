@@ -10,6 +10,7 @@
 
 #include "couplers/model.hpp"
 #include "tests/support/data.hpp"
+#include "tests/support/models.hpp"
 
 namespace ferrel::testing {
 
@@ -104,6 +105,5 @@ class PrescribedAir {
 
 /// Steps a model until its clock has counted that many steps.
 void step_to(Model& model, std::int64_t steps);
-void run_to_the_end(Model& model);
 
 }  // namespace ferrel::testing

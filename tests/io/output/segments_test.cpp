@@ -132,7 +132,7 @@ TEST_F(OutputRestart, EveryKindOfStreamGoesOnAsIfUnbroken) {
   const SavedState past_the_month = save_at(model, 4);
   step_to(model, 7);
   air_.run_folder = killed();
-  run_to_the_end(air_.resume(streams, past_the_month));
+  run_to_end(air_.resume(streams, past_the_month));
   EXPECT_THAT(differences(contents_of(air_.folder()), expected), IsEmpty());
   EXPECT_THAT(air_.log(), Not(HasSubstr("lacks")));
 }
@@ -165,7 +165,7 @@ TEST_F(OutputRestart, AnySeededHistoryOfStopsAndResumesEndsAsIfUnbroken) {
       for (auto damaged = random() % 3; damaged > 0 && saved.size() > 1; --damaged) saved.pop_back();
       model = &air_.resume(stream, saved.back());
     }
-    run_to_the_end(*model);
+    run_to_end(*model);
     EXPECT_THAT(differences(contents_of(air_.folder()), expected), IsEmpty());
   }
   EXPECT_THAT(air_.log(), Not(HasSubstr("lacks")));
@@ -197,8 +197,8 @@ TEST_F(OutputRestart, AKillAtAnyStageOfTheProtocolLosesAndDoublesNothing) {
     for (std::size_t i = 0; i < remains.size(); ++i) {
       const auto& [folder, usable] = remains[i];
       air_.run_folder = folder;
-      run_to_the_end(usable == 0 ? air_.start(stream)
-                                 : air_.resume(stream, saved[i % 2 == 0 ? usable - 1 : i / 2 % usable]));
+      run_to_end(usable == 0 ? air_.start(stream)
+                             : air_.resume(stream, saved[i % 2 == 0 ? usable - 1 : i / 2 % usable]));
       EXPECT_THAT(differences(contents_of(folder), expected), IsEmpty()) << stream << " at stage " << i;
     }
   }
@@ -216,7 +216,7 @@ TEST_F(OutputRestart, AnExtendedRunReplacesItsUnfinishedMonthlyMean) {
     model.finish();
     EXPECT_THAT(air.read("ts"), Each(208));
     air.timing = "duration: 1 month\ndt: 1 d";
-    run_to_the_end(air.resume(monthly, saved));
+    run_to_end(air.resume(monthly, saved));
     EXPECT_THAT(air.read("time_bnds"), ElementsAre(0, 31));
     EXPECT_THAT(air.read("ts"), Each(216));
   });
@@ -225,7 +225,7 @@ TEST_F(OutputRestart, AnExtendedRunReplacesItsUnfinishedMonthlyMean) {
 TEST_F(OutputRestart, ABranchBeginsWithTheRecordInProgress) {
   const SavedState saved = save_at(air_.start(daily_mean), 6);
   air_.run_folder = new_folder();
-  run_to_the_end(air_.resume(daily_mean, saved));
+  run_to_end(air_.resume(daily_mean, saved));
   EXPECT_THAT(air_.read("time_bnds"), ElementsAre(1, 2, 2, 3));
   EXPECT_THAT(records(), ElementsAre(201.625, 202.625));
 }
@@ -239,7 +239,7 @@ TEST_F(OutputRestart, ANewStreamCoversOnlyTheTimeThatItSaw) {
   stopped_at_once.finish();
   EXPECT_TRUE(fs::is_empty(air_.folder()));
   const SavedState with = save_at(air_.resume(streams, without), 7);
-  run_to_the_end(air_.resume(streams, with));
+  run_to_end(air_.resume(streams, with));
   for (const char* file : {"out", "low"}) {
     EXPECT_THAT(air_.read("time_bnds", file), ElementsAre(1.5, 2, 2, 3));
     EXPECT_THAT(air_.read("time", file), ElementsAre(1.75, 2.5));
@@ -253,7 +253,7 @@ TEST_F(OutputRestart, AChangedStreamIsRefusedAndNoFileIsTouched) {
   const std::string other = "{name: other, fields: [ts], every: 1 d}, {name: out, ";
   Model& model = air_.start(other + "fields: [ts], every: 1 d, statistic: mean}");
   const SavedState saved = save_at(model, 6);
-  run_to_the_end(model);
+  run_to_end(model);
   const Contents before = contents_of(air_.folder());
   for (const char* changed :
        {"fields: [ts, ps], every: 1 d, statistic: mean}", "fields: [ts], every: 1 d}",
@@ -263,7 +263,7 @@ TEST_F(OutputRestart, AChangedStreamIsRefusedAndNoFileIsTouched) {
     air_.discard_model();
     EXPECT_THAT(differences(contents_of(air_.folder()), before), IsEmpty());
   }
-  run_to_the_end(air_.resume(other + "fields: [ts], every: 1 d, statistic: mean, split: 1 year}", saved));
+  run_to_end(air_.resume(other + "fields: [ts], every: 1 d, statistic: mean, split: 1 year}", saved));
   EXPECT_THAT(records(), ElementsAre(200.625, 201.625, 202.625));
   EXPECT_THAT(records("out_2000-01-01"), ElementsAre(201.875, 202.625));
 }
@@ -277,7 +277,7 @@ TEST_F(OutputRestart, AChangeOfPrecisionKeepsEveryBitAndEveryGap) {
   air_.precision = Precision::f64;
   const SavedState twice = save_at(air_.resume(stream, single), 9);
   air_.precision = Precision::f32;
-  run_to_the_end(air_.resume(stream, twice));
+  run_to_end(air_.resume(stream, twice));
   EXPECT_THAT(records(), ElementsAre(201.1F, 200.1 + 2, 203.1F));
   const Values values = air_.read("ta");
   const auto second_record = values.begin() + std::ssize(values) / 3;
@@ -293,7 +293,7 @@ TEST_F(OutputRestart, MissingOutputIsReportedAndADamagedFileIsRefused) {
   EXPECT_THAT([&] { air_.resume(daily_mean, saved); },
               ThrowsMessage<InputError>(AllOf(HasSubstr("out.nc"), HasSubstr("move it away"))));
   fs::remove(air_.folder() / "out.nc");
-  run_to_the_end(air_.resume(daily_mean, saved));
+  run_to_end(air_.resume(daily_mean, saved));
   EXPECT_THAT(air_.log(), HasSubstr("out: this folder lacks 2 of the 2 records due by 2000-01-03 06:00"));
   EXPECT_THAT(records(), ElementsAre(202.625));
 }
@@ -303,7 +303,7 @@ TEST_F(OutputRestart, AFailedRunLeavesItsRecordsUnderTheUsualName) {
   air_.formulas["air_temperature"] = [](const Point& at) { return at.day > 3.6 ? std::nan("") : 280; };
   Model& model = air_.start(daily_mean);
   for (const int steps : {5, 9}) save_at(model, steps);
-  EXPECT_THROW(run_to_the_end(model), RunError);
+  EXPECT_THROW(run_to_end(model), RunError);
   air_.discard_model();
   EXPECT_THAT(records(), ElementsAre(200.625, 201.625, 202.625));
   EXPECT_FALSE(fs::exists(air_.folder() / "segments"));
@@ -321,10 +321,10 @@ TEST_F(OutputRestart, OfAModelAndItsCopyEitherMayGoOnWhileTheOtherIsDropped) {
         save_at(*original, copied_at / 2);
         copy->resume(Device::open("cpu", 1), save_at(*original, copied_at));
         Model& model = copy_goes_on ? *copy : *original;
-        if (dropped_at > model.total_steps()) run_to_the_end(model);
+        if (dropped_at > model.total_steps()) run_to_end(model);
         step_to(model, std::min<Index>(dropped_at, model.total_steps()));
         (copy_goes_on ? original : copy).reset();
-        if (!model.finished()) run_to_the_end(model);
+        if (!model.finished()) run_to_end(model);
         EXPECT_THAT(differences(contents_of(air_.folder()), expected), IsEmpty())
             << copied_at << " " << copy_goes_on << " " << dropped_at;
       }
@@ -346,7 +346,7 @@ TEST_F(OutputRestart, ManySmallRecordsAreJoinedInOrder) {
   air_.formulas["surface_temperature"] = [](const Point& at) { return 200 + at.day / 8; };
   Model& model = air_.start(daily_mean);
   save_at(model, 300);
-  run_to_the_end(model);
+  run_to_end(model);
   const Values times = air_.read("time");
   const Values values = records();
   ASSERT_EQ(values.size(), 600U);
@@ -364,7 +364,7 @@ TEST_F(OutputRestart, ARecordOfManySlabsIsWrittenAndJoinedInOrder) {
   air_.levels = "64";
   Model& model = air_.start(stream);
   save_at(model, 1);
-  run_to_the_end(model);
+  run_to_end(model);
   const Values values = air_.read("pfull");
   constexpr Index points = 259200;
   ASSERT_LT(detail::slab_rows(points), 5);
@@ -406,11 +406,11 @@ TEST_F(OutputRestart, AWriteThatFailsKeepsTheSettledRecordsAndTheRunCanResume) {
     const SavedState saved = save_at(model, 6);
     {
       const FileSizeLimit limit(bytes);
-      EXPECT_THAT([&] { run_to_the_end(model); }, ThrowsMessage<RunError>(HasSubstr("Cannot write"))) << bytes;
+      EXPECT_THAT([&] { run_to_end(model); }, ThrowsMessage<RunError>(HasSubstr("Cannot write"))) << bytes;
       air_.discard_model();
     }
     EXPECT_EQ(air_.read("time").size(), 6U);
-    run_to_the_end(air_.resume(stream, saved));
+    run_to_end(air_.resume(stream, saved));
     EXPECT_THAT(differences(contents_of(air_.folder()), expected), IsEmpty()) << bytes;
   }
 }

@@ -95,7 +95,7 @@ TEST_F(OutputRanks, EveryKindOfStreamHasOneRanksBitsThoughRanksChangeAtRestarts)
   air.discard_model();
   air.ranks = world_.split(world_.rank() == 0 ? 0 : 1);
   world_.barrier();
-  if (world_.rank() > 0) run_to_the_end(air.resume(streams, saved));
+  if (world_.rank() > 0) run_to_end(air.resume(streams, saved));
   world_.barrier();
   expect_as_alone(air, streams);
 }
@@ -109,7 +109,7 @@ TEST_F(OutputRanks, DiagnosticsOnModelLevelsHaveOneRanksBitsOnEveryDevice) {
     share(air);
     air.is_steady = true;
     Model& model = air.start(streams);
-    run_to_the_end(model);
+    run_to_end(model);
     EXPECT_EQ(model.allocations_while_stepping(), 0);
     EXPECT_EQ(model.copies_while_stepping(), 0);
     expect_as_alone(air, streams);
@@ -135,7 +135,7 @@ TEST_F(OutputRanks, AFileErrorReachesEveryRank) {
 
   Model& model = air.start("{name: out, fields: [ts], every: 6 h, split: 6 h}");
   world_.on_first([&] { std::filesystem::create_directory(air.folder() / "out_2000-01-01_120000.nc"); });
-  EXPECT_THAT([&] { run_to_the_end(model); }, ThrowsMessage<RunError>(HasSubstr("out_2000-01-01_120000.nc")));
+  EXPECT_THAT([&] { run_to_end(model); }, ThrowsMessage<RunError>(HasSubstr("out_2000-01-01_120000.nc")));
 }
 
 }  // namespace

@@ -88,6 +88,7 @@ TEST(RayleighBenard, ConvectionSetsInAtTheCriticalRayleighNumber) {
   EXPECT_NEAR(onset("free_slip", pi / std::sqrt(2), 657.5, 657.6), 27 * std::pow(pi, 4) / 4, 1e-4);
 }
 
+// The Nusselt numbers are from an independent solver.
 TEST(RayleighBenard, SteadyRollsCarryTheKnownHeatAndDissipateItsWork) {
   for (const auto& [rayleigh, nusselt] : {std::pair{2000.0, 1.212037}, {4500.0, 2.025985}, {1e4, 2.648664}}) {
     Model model = started(

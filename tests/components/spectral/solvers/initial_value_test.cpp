@@ -161,7 +161,7 @@ template <class Real>
 struct DeclaredSolver {
   DeclaredSolver(Device& device, const Equations& equations, Scheme scheme) : solver(equations, scheme) {
     solver.declare(declaration);
-    for (const FieldDeclaration& declared : declaration.fields()) {
+    for (const ferrel::detail::FieldDeclaration& declared : declaration.fields()) {
       declared.field.allocate(device);
       fill(declared.field, 0);
     }
@@ -169,7 +169,7 @@ struct DeclaredSolver {
   }
   Faults faults;
   ferrel::detail::Surroundings surroundings;
-  Declaration declaration{"flow", "flow", Setting{}, faults, surroundings};
+  ferrel::detail::Declaration declaration{"flow", "flow", Setting{}, faults, surroundings};
   InitialValueSolver<Real> solver;
 };
 

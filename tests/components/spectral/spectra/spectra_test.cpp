@@ -219,7 +219,7 @@ TEST(SpectraInStreams, KeepAHalfFinishedMeanOverARestart) {
   step_to(model, 3);
   const SavedState saved(model.snapshot());
   broken.discard_model();
-  run_to_the_end(broken.resume(stream, saved));
+  run_to_end(broken.resume(stream, saved));
   EXPECT_THAT(differences(contents_of(whole.folder()), contents_of(broken.folder())), IsEmpty());
 }
 
