@@ -31,3 +31,17 @@ function(ferrel_sources target)
     target_sources(${target} PRIVATE "${twin}")
   endforeach()
 endfunction()
+
+# ferrel_split_precisions(TARGET source...)
+#
+# Has the host compiler take each of these kernel files of a library once for each precision, so that the two halves of
+# a slow one build side by side. Such a file may define nothing but templates, and must list them by FERREL_KERNEL.
+function(ferrel_split_precisions target)
+  foreach(source IN LISTS ARGN)
+    set(twin "${CMAKE_CURRENT_BINARY_DIR}/double/${source}")
+    file(RELATIVE_PATH relative "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
+    file(CONFIGURE OUTPUT "${twin}" CONTENT "#define FERREL_ONE_PRECISION double\n#include \"${relative}\"\n")
+    _ferrel_host_sources(${target} "${FERREL_KERNEL_OPTIONS}" unused "${twin}")
+    set_source_files_properties("${source}" PROPERTIES COMPILE_DEFINITIONS FERREL_ONE_PRECISION=float)
+  endforeach()
+endfunction()

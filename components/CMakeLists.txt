@@ -9,3 +9,6 @@ foreach(family IN LISTS families)
   target_link_libraries(ferrel_components INTERFACE ferrel_${family})
 endforeach()
 target_link_libraries(ferrel_spectral PRIVATE PkgConfig::FFTW "${OPENBLAS_LIBRARY}" OpenMP::OpenMP_CXX)
+
+ferrel_split_precisions(ferrel_radiation radiation/rrtmgp_longwave.kernels.cpp radiation/rrtmgp_shortwave.kernels.cpp)
+ferrel_split_precisions(ferrel_spectral_element spectral_element/primitive_equations.kernels.cpp)

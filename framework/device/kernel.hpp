@@ -22,6 +22,10 @@
 #endif
 
 /// Compiles a kernel template for both precisions. FERREL_KERNEL_INSTANCE(Kernel<float, 5>) does so for one type.
+#ifndef FERREL_ONE_PRECISION  // see ferrel_split_precisions in cmake/Targets.cmake
 #define FERREL_KERNEL(Kernel)            \
   FERREL_KERNEL_INSTANCE(Kernel<float>); \
   FERREL_KERNEL_INSTANCE(Kernel<double>)
+#else
+#define FERREL_KERNEL(Kernel) FERREL_KERNEL_INSTANCE(Kernel<FERREL_ONE_PRECISION>)
+#endif
