@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/join.hpp>
 #include <iterator>
 #include <limits>
 #include <map>
+#include <numeric>
 #include <sstream>
 
 namespace ferrel::detail::radiate {
@@ -32,11 +34,34 @@ Output::Output(const std::filesystem::path& path, const NetcdfArrays::Attributes
     copy(source.variable, level_pressure_, {{"standard_name", "air_pressure"}, {"units", source.given_unit}});
     return;
   }
-  draft_.add_variable(
-      {level_pressure_,
-       grid.dimensions(Vertical::level),
-       {{"standard_name", "air_pressure"}, {"long_name", "Pressure between the layers"}, {"units", "Pa"}}},
-      single_precision);
+  add_index(grid.level);
+  add_index(grid.layer);
+  draft_.add_variable({level_pressure_,
+                       grid.dimensions(Vertical::level),
+                       {{"standard_name", "air_pressure"},
+                        {"long_name", "Pressure between the layers"},
+                        {"units", "Pa"},
+                        {"coordinates", boost::join(coordinates_, " ")}}},
+                      single_precision);
+}
+
+/// CDO may take a vertical dimension that has no coordinate for a horizontal one.
+void Output::add_index(const Dimension& vertical) {
+  const std::string& pressure = sources_.at("layer_pressure").variable;
+  if (vertical.name == pressure || vertical.name == level_pressure_) return;
+  const Slab first = sources_.grid.slab(input_.dimensions(pressure), sources_.grid.chunk(0, 1));
+  const std::vector<double> column = input_.slab(pressure, first.start, first.count);
+  std::vector<double> places(vertical.size);
+  std::iota(places.begin(), places.end(), 1);
+  draft_.add_dimension(vertical.name, vertical.size);
+  draft_.add_variable({vertical.name,
+                       {vertical.name},
+                       {{"standard_name", "model_level_number"},
+                        {"units", "1"},
+                        {"axis", "Z"},
+                        {"positive", column.front() > column.back() ? "up" : "down"}},
+                       places},
+                      false);
 }
 
 /// `attributes` replace the input's.
@@ -72,7 +97,7 @@ void Output::copy_coordinates() {
     const bool is_on_grid = std::ranges::all_of(input_.dimensions(name), is_across);
     if (!places_sun && (!is_on_grid || sources_.replaced.contains(name))) continue;
     copy(name, name, attributes_as_read(name));
-    if (is_on_grid && !is_across(name) && name != "profile_weight") coordinates_ += " " + name;
+    if (is_on_grid && !is_across(name) && name != "profile_weight") coordinates_.push_back(name);
   }
 }
 
@@ -101,13 +126,17 @@ void Output::add_constant_coordinates() {
     draft_.add_variable(
         {name, {}, {{"standard_name", key}, {"units", unit}, {"calendar", calendar}}, {sources_.at(key).constant}},
         false);
-    coordinates_ += " " + name;
+    coordinates_.push_back(name);
   }
 }
 
 void Output::copy_layer_pressure() {
   const Source& source = sources_.at("layer_pressure");
-  copy(source.variable, source.variable, {{"standard_name", "air_pressure"}, {"units", source.given_unit}});
+  const bool fills_grid = input_.dimensions(source.variable) == sources_.grid.dimensions(Vertical::layer);
+  copy(source.variable, source.variable,
+       {{"standard_name", "air_pressure"},
+        {"units", source.given_unit},
+        {"coordinates", fills_grid ? boost::join(coordinates_, " ") : ""}});
 }
 
 void Output::add_bands(const std::string& dimension, const std::vector<double>& wavenumbers) {
@@ -122,13 +151,12 @@ void Output::add_bands(const std::string& dimension, const std::vector<double>& 
 }
 
 void Output::add(Result result) {
-  std::string coordinates = coordinates_;
-  if (result.vertical == Vertical::level) coordinates = level_pressure_ + coordinates;
-  if (result.vertical == Vertical::layer) {
-    copy_layer_pressure();
-    coordinates = sources_.at("layer_pressure").variable + coordinates;
-  }
-  coordinates.erase(0, coordinates.find_first_not_of(' '));
+  if (result.vertical == Vertical::layer) copy_layer_pressure();
+  // CDO refuses a pressure that varies from place to place as a coordinate, but RFMIP asks for it.
+  std::vector<std::string> coordinates = coordinates_;
+  if (is_rfmip_ && result.vertical == Vertical::level) coordinates.insert(coordinates.begin(), level_pressure_);
+  if (is_rfmip_ && result.vertical == Vertical::layer)
+    coordinates.insert(coordinates.begin(), sources_.at("layer_pressure").variable);
   std::vector<std::string> dimensions = sources_.grid.dimensions(result.vertical);
   if (!result.band.empty()) dimensions.insert(dimensions.begin(), result.band);
   draft_.add_variable({result.name,
@@ -136,7 +164,7 @@ void Output::add(Result result) {
                        {{"standard_name", result.standard_name},
                         {"long_name", result.long_name},
                         {"units", result.unit},
-                        {"coordinates", coordinates}}},
+                        {"coordinates", boost::join(coordinates, " ")}}},
                       single_precision_, result.vertical == Vertical::layer);
   results_.push_back(std::move(result));
 }

@@ -40,6 +40,7 @@ class Output {
   /// Those that say how the variable was understood, which a flag may have changed.
   NetcdfArrays::Attributes attributes_as_read(const std::string& name) const;
   void add_constant_coordinates();
+  void add_index(const Dimension& vertical);
   void copy_layer_pressure();
   /// Row `r` of column `c` is `values[r * stride + c]`. A `band` below zero is none.
   void put(const std::string& name, Vertical vertical, const Chunk& chunk, const double* values, Index stride,
@@ -50,7 +51,7 @@ class Output {
   const Sources& sources_;
   bool single_precision_, is_rfmip_;
   std::string level_pressure_;
-  std::string coordinates_;                                  // those that are not named as a dimension
+  std::vector<std::string> coordinates_;                     // those that are not named as a dimension
   std::vector<std::pair<std::string, std::string>> copies_;  // the names in the input and in the output
   std::vector<Result> results_;
 };

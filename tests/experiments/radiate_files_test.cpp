@@ -374,7 +374,7 @@ TEST_F(RadiateFiles, TheOutputHasTheTimeAndPlaceThatSetTheSun) {
   const std::string flags = "--set sun=instant --set longitude.units=degrees_east";
   insolation(arrays, flags);
   EXPECT_EQ(numbers("out.nc", "valid_time"), Values{0.5});
-  EXPECT_EQ(attribute("rsd", "coordinates"), "level_pressure valid_time");
+  EXPECT_EQ(attribute("rsd", "coordinates"), "valid_time");
   EXPECT_EQ(attribute("lon", "units"), "degrees_east");
 
   variable(arrays, "valid_time").name = "time";

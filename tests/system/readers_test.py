@@ -1,4 +1,6 @@
-"""Every kind of output stream in the programs that people read it with. None may warn, and each must get it right.
+"""Every kind of output stream, and radiate's files, in the programs that people read it with.
+
+None may warn, and each must get it right.
 
 usage: readers_test.py FERREL CF_PYTHON [CLASS]
 
@@ -22,6 +24,8 @@ import every_stream
 
 HERE = Path(__file__).resolve().parent
 FERREL, CF_PYTHON = sys.argv.pop(1), Path(sys.argv.pop(1))
+AIR = ["ta", "pfull", "phalf", "hus", "ts"]
+FOR_RADIATE = ["co2=400ppm", "ch4=1800ppb", "n2o=320ppb", "o3=0.1ppm", "sun=instant", "surface_albedo=0.1"]
 
 
 def with_every_name():
@@ -31,7 +35,9 @@ def with_every_name():
     assert len(names) > 35
     return yaml.safe_load((HERE.parents[1] / "experiments/yaml/aquaplanet-cloudy.yaml").read_text()) | {
         "resolution": "3000 km", "levels": 8, "duration": "2 h", "precision": "f64", "calendar": "proleptic_gregorian",
-        "output": [{"name": "all", "fields": sorted(set(names) - {"od550aer"}), "every": "1 h", "grid": "30 deg"}]}
+        "output": [{"name": "all", "fields": sorted(set(names) - {"od550aer"}), "every": "1 h", "grid": "30 deg"},
+                   {"name": "columns", "fields": AIR, "every": "1 h"},
+                   {"name": "cells", "fields": AIR, "every": "1 h", "grid": "30 deg"}]}
 
 
 def setUpModule():
@@ -39,8 +45,11 @@ def setUpModule():
     folder = Path(unittest.enterModuleContext(tempfile.TemporaryDirectory()))
     for name, experiment in (every_stream.EXPERIMENTS | {"names": with_every_name()}).items():
         every_stream.run(FERREL, folder / name, experiment)
+    for stream in ("columns", "cells"):
+        subprocess.run([FERREL, "radiate", folder / f"names/{stream}.nc", folder / f"names/{stream}-fluxes.nc",
+                        *(f"--set={setting}" for setting in FOR_RADIATE)], check=True, capture_output=True)
     files = sorted(folder.glob("*/*.nc"))
-    assert len(files) == 16, files
+    assert len(files) == 20, files
 
 
 def quietly(*command):
@@ -68,6 +77,9 @@ class Readers(unittest.TestCase):
             means = quietly("cdo", "-s", "outputf,%.9g", "-fldmean", f"-selname,{name}", folder / file).split()
             np.testing.assert_allclose(np.array(means, float),
                                        data[name].weighted(data.cell_area).mean(data.cell_area.dims), rtol=1e-6)
+        for file in ("names/columns-fluxes.nc", "names/cells-fluxes.nc"):
+            self.assertEqual(quietly("cdo", "-s", "nlevel", "-selname,rlu,tntrl", folder / file).split(), ["9", "8"])
+            self.assertEqual(load(file).ilev.positive, "down")
         stamps = quietly("cdo", "-s", "showtimestamp", folder / "planet/layers.nc").split()
         self.assertEqual(stamps, ["2000-01-31T23:00:00", "2000-02-01T04:00:00"])
         self.assertEqual(quietly("cdo", "-s", "showtime", folder / "ridge/fields.nc").split(), ["00:00:20", "00:00:40"])
