@@ -105,11 +105,14 @@ class UnitSystem {
   std::unique_ptr<ut_system, decltype(&ut_free_system)> system_{nullptr, ut_free_system};
 };
 
-/// UDUNITS-2 takes a number within a unit for a factor: "1 500 m" is 500 m to it, and "1 h 30" is 30 hours.
+/// UDUNITS-2 takes a number within a unit for a factor: "1 500 m" is 500 m to it, "1 h 30" is 30 hours, and
+/// "2 1/2 m" is 1 m. Only the 1 of "1/s" is harmless.
 bool has_loose_number(std::string_view unit) {
+  const auto is_numeral = [&](std::size_t i) { return i < unit.size() && unit.find_first_of("0123456789.+-", i) == i; };
   for (std::size_t i = 0; i < unit.size(); ++i) {
     const bool starts_word = i == 0 || unit[i - 1] == ' ';
-    if (starts_word && unit.find_first_of("0123456789.+-", i) == i && unit.substr(i, 2) != "1/") return true;
+    if (!starts_word || !is_numeral(i)) continue;
+    if (unit.substr(i, 2) != "1/" || is_numeral(unit.find_first_not_of(' ', i + 2))) return true;
   }
   return false;
 }
