@@ -297,8 +297,7 @@ void Plan::check_names(Options& top) const {
     }
     if (member->is_stream) continue;
     const bool is_key = std::ranges::find(top.described(), name, &OptionDescription::key) != top.described().end();
-    if (is_key || name == "device" || name == "precision" || name == "threads" || name == "checkpoint" ||
-        name == "coupler") {
+    if (is_key || std::ranges::count(program_keys, name) > 0 || name == "coupler") {
       member->declared->fault(
           "name", fmt::format("'{}' is reserved for a top-level key or the framework; choose another.", name));
     } else if (!is_plain_name(name)) {
