@@ -5,20 +5,11 @@
 
 #include <limits>
 #include <netcdf>
-#include <string_view>
 
 #include "framework/error.hpp"
+#include "io/netcdf_library.hpp"
 
 namespace ferrel::detail {
-namespace {
-
-void put_attributes(const auto& owner, const NetcdfArrays::Attributes& attributes) {
-  for (const auto& [name, text] : attributes) {
-    if (!text.empty()) owner.putAtt(name, text);
-  }
-}
-
-}  // namespace
 
 template <class Action>
 void NetcdfDraft::attempt(const Action& action) {
@@ -27,15 +18,12 @@ void NetcdfDraft::attempt(const Action& action) {
   } catch (const std::exception& error) {
     std::error_code ignored;
     std::filesystem::remove(draft_, ignored);
-    const std::string_view reason = error.what();
-    throw RunError(fmt::format("Cannot write {}: {}", path_.string(), reason.substr(0, reason.find('\n'))));
+    throw RunError(fmt::format("Cannot write {}: {}", path_.string(), reason_of(error)));
   }
 }
 
-// An absolute path, since NetCDF takes some relative ones for URLs.
 NetcdfDraft::NetcdfDraft(std::filesystem::path path, const NetcdfArrays::Attributes& attributes)
-    : path_(std::move(path)),
-      draft_(fmt::format("{}.{}.part", std::filesystem::absolute(path_).lexically_normal().string(), getpid())) {
+    : path_(std::move(path)), draft_(fmt::format("{}.{}.part", local_name(path_), getpid())) {
   attempt([&] {
     file_ = std::make_unique<netCDF::NcFile>(draft_.string(), netCDF::NcFile::replace);
     put_attributes(*file_, attributes);

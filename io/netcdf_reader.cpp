@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <netcdf>
@@ -11,15 +13,10 @@
 #include <tuple>
 
 #include "framework/error.hpp"
+#include "io/netcdf_library.hpp"
 
 namespace ferrel {
 namespace {
-
-/// NetCDF-C++4 appends its own source line to a message.
-std::string_view first_line(const std::exception& error) {
-  const std::string_view text = error.what();
-  return text.substr(0, text.find('\n'));
-}
 
 /// Fixed-width text ends at a null, or in blanks.
 std::string trimmed(std::string_view text) {
@@ -47,6 +44,19 @@ std::vector<double> numeric_attribute(const netCDF::NcVar& variable, const std::
   return values;
 }
 
+/// A classic file has only signed integers, and marks those that are meant otherwise with `_Unsigned = "true"`.
+void undo_signs(const netCDF::NcVar& variable, std::vector<double>& values) {
+  const nc_type type = variable.getType().getId();
+  const auto attributes = variable.getAtts();
+  const auto mark = attributes.find("_Unsigned");
+  if (mark == attributes.end() || mark->second.getType().getId() != NC_CHAR) return;
+  std::string text;
+  mark->second.getValues(text);
+  if (!boost::iequals(trimmed(text), "true") || (type != NC_BYTE && type != NC_SHORT && type != NC_INT)) return;
+  const double span = std::ldexp(1.0, 8 * static_cast<int>(variable.getType().getSize()));
+  for (double& value : values) value += value < 0 ? span : 0;
+}
+
 void rescale(const netCDF::NcVar& variable, std::vector<double>& values) {
   if (const auto scale = numeric_attribute(variable, "scale_factor"); !scale.empty()) {
     for (double& value : values) value *= scale[0];
@@ -62,6 +72,8 @@ void unpack(const netCDF::NcVar& variable, std::vector<double>& values) {
   for (const double mark : numeric_attribute(variable, "missing_value")) {
     marks.push_back(variable.getType().getId() == NC_FLOAT ? static_cast<double>(static_cast<float>(mark)) : mark);
   }
+  undo_signs(variable, marks);
+  undo_signs(variable, values);
   for (const double mark : marks) std::ranges::replace(values, mark, std::numeric_limits<double>::quiet_NaN());
   rescale(variable, values);
 }
@@ -123,7 +135,9 @@ class NetcdfFile final : public detail::NetcdfSlabs {
       if (variable.getType().getId() == NC_FLOAT) {  // so that a value at its limit is within it
         for (double& limit : limits) limit = static_cast<double>(static_cast<float>(limit));
       }
-      if (is_packed) rescale(variable, limits);
+      if (!is_packed) return;
+      undo_signs(variable, limits);
+      rescale(variable, limits);
     });
     return std::minmax(limits[0], limits[1]);
   }
@@ -185,7 +199,7 @@ class NetcdfFile final : public detail::NetcdfSlabs {
     try {
       function(file_.getVar(name));
     } catch (const netCDF::exceptions::NcException& error) {
-      throw InputError(fmt::format("Cannot read '{}' in {}: {}", name, path_, first_line(error)));
+      throw InputError(fmt::format("Cannot read '{}' in {}: {}", name, path_, detail::reason_of(error)));
     }
   }
 
@@ -218,7 +232,7 @@ std::unique_ptr<detail::NetcdfSlabs> detail::NetcdfSlabs::open(const std::filesy
   try {
     return std::make_unique<NetcdfFile>(path);
   } catch (const netCDF::exceptions::NcException& error) {
-    throw InputError(fmt::format("Cannot open {}: {}", path.string(), first_line(error)));
+    throw InputError(fmt::format("Cannot open {}: {}", path.string(), detail::reason_of(error)));
   }
 }
 

@@ -14,6 +14,7 @@
 #include <tuple>
 
 #include "framework/error.hpp"
+#include "io/netcdf_library.hpp"
 #include "io/output/missing.hpp"
 
 namespace ferrel::detail {
@@ -31,17 +32,6 @@ constexpr std::size_t most_chunk_values = std::size_t{1} << 20;
   if (function != nullptr) reinterpret_cast<int (*)()>(function)();
 }
 
-/// The message's second line is a place in the library's source.
-std::string reason_of(const netCDF::exceptions::NcException& error) {
-  const std::string_view text = error.what();
-  return std::string(text.substr(0, text.find('\n')));
-}
-
-/// Absolute and normal, because the library takes a path that looks like a URL for one.
-std::string local_name(const std::filesystem::path& path) {
-  return std::filesystem::absolute(path).lexically_normal().string();
-}
-
 template <class Action>
 auto reading(const std::filesystem::path& path, const Action& action) {
   try {
@@ -49,13 +39,6 @@ auto reading(const std::filesystem::path& path, const Action& action) {
   } catch (const netCDF::exceptions::NcException& error) {
     throw InputError(fmt::format("Cannot read {}: {}. Put back a good copy, or move it away to go on without it.",
                                  path.string(), reason_of(error)));
-  }
-}
-
-template <class Owner>
-void put_attributes(const Owner& owner, const Attributes& attributes) {
-  for (const auto& [name, text] : attributes) {
-    if (!text.empty()) owner.putAtt(name, text);
   }
 }
 

@@ -44,6 +44,21 @@ TEST_F(NetcdfReading, UnpacksNumbersAndMarksMissingOnes) {
   EXPECT_THAT(file->numbers("packed"), ElementsAre(200, 200.5, 201, 201.5, ::testing::IsNan(), 202.5));
 }
 
+TEST_F(NetcdfReading, TakesIntegersAsUnsignedIfTheySaySo) {
+  {
+    const netCDF::NcFile file(path_, netCDF::NcFile::replace);
+    const auto height = file.addVar("height", netCDF::ncShort, file.addDim("point", 3));
+    height.putAtt("_Unsigned", "true");
+    height.putAtt("_FillValue", netCDF::ncShort, short{-1});
+    height.putAtt("valid_max", netCDF::ncShort, short{-6});
+    height.putAtt("scale_factor", netCDF::ncDouble, 0.5);
+    height.putVar(std::array<short, 3>{10, -32768, -1}.data());
+  }
+  const auto file = detail::NetcdfSlabs::open(path_);
+  EXPECT_THAT(file->numbers("height"), ElementsAre(5, 16384, ::testing::IsNan()));
+  EXPECT_EQ(file->valid_range("height").second, 32765);
+}
+
 TEST_F(NetcdfReading, ReadsBothKindsOfText) {
   const auto file = NetcdfReader().open(path_);
   EXPECT_THAT(file->strings("names"), ElementsAre("o3", "n2o"));
