@@ -11,6 +11,7 @@
 #include "experiments/plugins.hpp"
 #include "framework/component/file_checks.hpp"
 #include "framework/device/device.hpp"
+#include "io/experiment_file.hpp"
 
 namespace ferrel::detail {
 namespace {
@@ -26,6 +27,22 @@ std::string name_of(const Setting& experiment, Faults& faults) {
         fmt::format("'name' must be fit to name a folder: one line of at most {} bytes, with no '/'.", longest_name));
   }
   return name->text;
+}
+
+/// A flag or a file's path can bring in text that no experiment file may hold. The first checkpoint would fail on it.
+void require_storable(const Setting& setting) {
+  for (const Setting& item : setting.items) require_storable(item);
+  for (const Setting::Entry& entry : setting.entries) require_storable(entry.second);
+  if (!setting.is_scalar() || std::ranges::all_of(setting.text, [](unsigned char letter) { return letter < 128; }))
+    return;
+  try {
+    parse_yaml(to_yaml(setting), "");
+  } catch (const InputError&) {
+    throw InputError(
+        fmt::format("'{}' has a no-break space or is not in UTF-8, so a run cannot store it. Type it again, or rename "
+                    "the file or folder.",
+                    setting.text));
+  }
 }
 
 Simulation wire(Setting experiment, const CommandLine& line, Log log, HashTrace trace, OwnRanks own_ranks,
@@ -78,6 +95,10 @@ Simulation wire(Setting experiment, const CommandLine& line, Log log, HashTrace 
   for (const std::string& warning : plugins.warnings(model->resolved())) faults.warn("", warning);
   if (Setting files = plugins.pinned(model->resolved()); !files.items.empty())
     controls.resolved.set("plugins", std::move(files));
+  job.together([&] {
+    require_storable(model->resolved());
+    require_storable(controls.resolved);
+  });
   return {.name = name,
           .how = how,
           .model = std::move(*model),

@@ -47,6 +47,23 @@ std::size_t records_in(const fs::path& path) {
   return length;
 }
 
+TEST_F(Program, RefusesTextThatItsCheckpointCouldNotHold) {
+  for (const std::string name : {"caf\xe9", "x\u00a0y"}) {
+    const std::string line = "run held-suarez --duration 2h --output refused" + coarse + "--set name=";
+    EXPECT_THAT(refusal(line + name), HasSubstr("a run cannot store it"));
+    EXPECT_FALSE(fs::exists("refused"));
+  }
+  EXPECT_EQ(ferrel("check held-suarez --set name=caf\u00e9" + coarse).status, 0);
+}
+
+TEST_F(Program, WritesOutputWhereALinkAndItsParentLead) {
+  fs::create_directories("deep/deeper");
+  fs::create_directory_symlink("deep/deeper", "link");
+  write("one.yaml", gray_column);
+  ASSERT_EQ(ferrel("run one.yaml --device cpu --output link/../beside").status, 0);
+  EXPECT_EQ(records_in("deep/beside/hourly.nc"), 24U);
+}
+
 TEST_F(Program, ExplainsItsCommands) {
   for (const std::string command :
        {"run", "check", "components", "info", "radiate", "bench dynamics", "bench rrtmgp"}) {
