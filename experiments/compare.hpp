@@ -28,7 +28,7 @@ class Discrepancy {
   bool any() const { return count_ > 0; }
   /// Of the largest difference; if none has a size, of the first.
   std::int64_t place() const { return place_; }
-  /// "3 of 80 values differ, by at most 0.5 K (at 10.0N 20.0E) and 0.002 relative", given `place()` in words.
+  /// "3 of 80 values differ, by up to 0.5 K at 10.0N 20.0E; relative, up to 0.002", given `place()` in words.
   std::string describe(std::int64_t total, const std::string& unit, const std::string& where) const;
 
  private:

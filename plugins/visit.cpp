@@ -19,7 +19,7 @@
 namespace ferrel::detail {
 namespace {
 
-constexpr std::array framework_keys{"type", "name", "every", "resolution", "ranks", "lag", "coupling"};
+constexpr std::array framework_keys{"type", "name", "every", "resolution", "ranks", "lag"};
 constexpr std::array verbs{Verb::imports,     Verb::owns,  Verb::updates, Verb::adds_to,
                            Verb::tendency_of, Verb::state, Verb::scratch};
 constexpr std::array budgets{Budget::dry_mass, Budget::water, Budget::energy};
