@@ -1,6 +1,6 @@
 #include "couplers/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +13,7 @@
 #include "couplers/own_grid.hpp"
 #include "couplers/range_checks.kernels.hpp"
 #include "couplers/world_builder.hpp"
+#include "framework/component/framework_keys.hpp"
 #include "framework/component/supplier.hpp"
 #include "framework/grid/cells.hpp"
 
@@ -313,12 +314,16 @@ void Plan::place_stray_keys(const Setting& experiment, const Options& top) const
     const auto is_among = [&](const std::vector<OptionDescription>& options) {
       return std::ranges::count(options, key, &OptionDescription::key) > 0;
     };
-    if (is_among(top.described())) continue;
-    const auto owner =
-        std::ranges::find_if(members, [&](const Member& member) { return is_among(member.declared->described()); });
-    if (!is_among(planet_keys) && owner == members.end()) continue;
-    top.faults().add(top.where(key), fmt::format("'{0}' belongs to {1}. Give it there, or as --set {1}.{0}=VALUE.", key,
-                                                 is_among(planet_keys) ? "planet" : owner->name()));
+    if (is_among(top.described()) || is_framework_key(key)) continue;
+    std::vector<std::string> owners;
+    if (is_among(planet_keys)) owners.emplace_back("planet");
+    for (const Member& member : members) {
+      if (is_among(member.declared->described())) owners.push_back(member.name());
+    }
+    if (owners.empty()) continue;
+    top.faults().add(top.where(key),
+                     fmt::format("'{0}' belongs to {1}. Give it there, or as --set {2}.{0}=VALUE.", key,
+                                 fmt::join(owners, " or "), owners.size() == 1 ? owners.front() : "NAME"));
   }
 }
 
@@ -332,6 +337,8 @@ void Plan::declare_dependent(Member& member) {
   const auto earlier = std::ssize(fields);
   member.component->declare_dependent(*member.declared);
   member.declared->finish();
+  if (std::ranges::count(member.declared->described(), reserved_key, &OptionDescription::key) > 0)
+    member.declared->fault(reserved_key, "the framework reserves this key. Give the option another name.");
   if (std::any_of(fields.begin() + earlier, fields.end(), is_change)) {
     throw RunError(
         fmt::format("{} names a field to change in declare_dependent, which the core cannot see. Name it in declare.",

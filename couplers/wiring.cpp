@@ -130,6 +130,10 @@ void Wiring::add_source(std::size_t member, const FieldDeclaration& field) {
   }
   keep(member, members_[member].name() + ".share_of_" + field.name, field);
   if (const auto to_share = match(member, field, wire, wire.field.unit)) {
+    if (to_share->offset != 0) {
+      return fault(member, fmt::format("adds to {} in '{}', whose zero is not that of the sum's '{}'. Use that unit.",
+                                       field.name, field.unit, wire.field.unit));
+    }
     wire.sum.shares.emplace_back(field.field, 1 / to_share->scale);
     exchanges_[member].sums.push_back(&wire.sum);
   }

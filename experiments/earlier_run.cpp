@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "couplers/branch.hpp"
+#include "experiments/key_path.hpp"
 #include "experiments/run_controls.hpp"
 #include "framework/error.hpp"
 #include "io/experiment_file.hpp"
@@ -19,8 +20,7 @@ constexpr std::array free_keys{"name", "duration", "wall_limit", "device", "prec
 std::set<std::string> keys_of(const std::vector<std::string>& assignments) {
   std::set<std::string> keys;
   for (const std::string& assignment : assignments) {
-    std::string key = assignment.substr(0, assignment.find('='));
-    std::erase_if(key, [](unsigned char letter) { return letter <= ' '; });
+    std::string key = key_of(assignment);
     const bool names_list = key.starts_with("components.") || key.starts_with("output.");
     if (names_list && std::ranges::count(key, '.') > 1) key.erase(0, key.find('.') + 1);
     if (std::ranges::count(free_keys, key) == 0) keys.insert(key);
@@ -66,7 +66,7 @@ EarlierRun::EarlierRun(const RunRecord& record) : file_(record.path() / "experim
   const std::string text = record.read("experiment.yaml");
   if (!text.empty()) experiment_ = parse_yaml(text, file_.string());
   std::istringstream keys(record.read(RunRecord::set_keys_name));
-  for (std::string key; keys >> key;) set_keys_.insert(key);
+  for (std::string key; std::getline(keys, key);) set_keys_.insert(key);
 }
 
 std::vector<std::string> EarlierRun::control_differences(const Setting& pinned) const {

@@ -30,6 +30,10 @@ KeyPath split_key(std::string_view key) {
   return path.size() > longest_path || std::ranges::count(path, "") > 0 ? KeyPath{} : path;
 }
 
+std::string key_of(std::string_view assignment) {
+  return fmt::format("{}", fmt::join(split_key(assignment.substr(0, assignment.find('='))), "."));
+}
+
 std::string entry_name(const Setting& entry, const Registry& registry) {
   if (const Setting* name = entry.find("name")) return name->text;
   const ComponentType* type = registry.find(text_at(entry, {"type"}));

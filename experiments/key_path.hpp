@@ -16,6 +16,9 @@ using KeyPath = std::vector<std::string>;
 /// Empty if the key has an empty part, or too many.
 KeyPath split_key(std::string_view key);
 
+/// The key of KEY=VALUE, with no blanks around its parts.
+std::string key_of(std::string_view assignment);
+
 /// Of a component or stream: its `name`, or else what its type gives it.
 std::string entry_name(const Setting& entry, const Registry& registry);
 

@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <boost/algorithm/string/trim.hpp>
 
 #include "couplers/model.hpp"
 #include "experiments/key_path.hpp"
+#include "framework/component/framework_keys.hpp"
 #include "io/experiment_file.hpp"
 
 namespace ferrel::detail {
 namespace {
-
-constexpr std::array<std::string_view, 6> framework_keys{"type", "name", "every", "resolution", "lag", "ranks"};
 
 void mark(Setting& setting, const std::string& where) {
   setting.where = where;
@@ -29,7 +27,7 @@ void drop_foreign_options(Setting& component, const Registry& registry, Faults& 
   const std::vector<OptionDescription> options = describe(*type, registry).options;
   std::erase_if(component.entries, [&](const Setting::Entry& entry) {
     const auto& [key, value] = entry;
-    if (is_override(value) || std::ranges::count(framework_keys, key) > 0) return false;
+    if (is_override(value) || is_framework_key(key)) return false;
     if (std::ranges::count(options, key, &OptionDescription::key) > 0) return false;
     faults.warn(given_type.where,
                 fmt::format("dropped '{}: {}', since {} has no such option.", key, to_string(value), type->type));

@@ -10,6 +10,7 @@
 #include "couplers/branch.hpp"
 #include "experiments/builtin.hpp"
 #include "experiments/how.hpp"
+#include "experiments/key_path.hpp"
 #include "experiments/overrides.hpp"
 #include "framework/component/input_file.hpp"
 #include "framework/settings/lists.hpp"
@@ -24,11 +25,7 @@ namespace fs = std::filesystem;
 constexpr const char* path_variable = "FERREL_PLUGIN_PATH";
 
 /// `plugins.depth=3` is for a component of that name.
-bool sets_plugins(const std::string& assignment) {
-  std::string key = assignment.substr(0, assignment.find('='));
-  std::erase(key, ' ');
-  return key == "plugins";
-}
+bool sets_plugins(const std::string& assignment) { return key_of(assignment) == "plugins"; }
 
 std::vector<Setting> take_names(Setting& experiment, std::vector<std::string>& assignments,
                                 const std::vector<std::string>& swept, Faults& faults) {

@@ -30,8 +30,6 @@ class RunRecord {
 
   /// The folder must be new, empty or a run's. Throws InputError.
   RunRecord(std::filesystem::path path, Earlier earlier, Communicator ranks);
-  RunRecord(std::filesystem::path path, bool overwrite)
-      : RunRecord(std::move(path), overwrite ? Earlier::overwrite : Earlier::refuse, {}) {}
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path checkpoints() const { return path_ / "checkpoints"; }

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "components/common/roles.hpp"
+#include "framework/component/framework_keys.hpp"
 #include "framework/parallel/ending.hpp"
 #include "framework/parallel/launch.hpp"
 #include "plugins/lent_fields.hpp"
@@ -19,7 +20,6 @@
 namespace ferrel::detail {
 namespace {
 
-constexpr std::array framework_keys{"type", "name", "every", "resolution", "ranks", "lag"};
 constexpr std::array verbs{Verb::imports,     Verb::owns,  Verb::updates, Verb::adds_to,
                            Verb::tendency_of, Verb::state, Verb::scratch};
 constexpr std::array budgets{Budget::dry_mass, Budget::water, Budget::energy};
@@ -109,7 +109,7 @@ Option<T> bounded(Option<T> option, double lowest, double highest) {
 template <class T>
 T read_option(Declarations& d, const char* key, const char* help, const char* fallback,
               const std::function<Option<T>(Options&)>& start) {
-  if (!is_made_of(text_of(key), "_-") || std::ranges::count(framework_keys, text_of(key)) > 0) {
+  if (!is_made_of(text_of(key), "_-") || is_framework_key(text_of(key))) {
     throw InputError(fmt::format(
         "'{}' cannot name an option: it is the framework's, or not of letters, digits, '_' and '-'.", text_of(key)));
   }

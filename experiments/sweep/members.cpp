@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/crc.hpp>
 #include <functional>
@@ -23,10 +22,6 @@ constexpr std::string_view digits = "0123456789";
 constexpr std::size_t nowhere = std::string_view::npos;
 
 bool is_in(char letter, std::string_view set) { return set.find(letter) != nowhere; }
-
-std::string key_of(const std::string& assignment) {
-  return boost::join(split_key(assignment.substr(0, assignment.find('='))), ".");
-}
 
 /// Of the first value. As for --set, it is YAML if it starts with a bracket or a quote, and may then hold commas.
 std::size_t end_of_value(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "framework/error.hpp"
 #include "framework/grid/interpolation.kernels.hpp"
 
 namespace ferrel::detail {
@@ -33,6 +34,7 @@ StencilTables<Real> tabulate_stencils(const Grid& grid, Index points,
   for (Index point = 0; point < points; ++point) {
     std::vector<StencilTerm> terms = terms_of(point);
     std::erase_if(terms, [](const StencilTerm& term) { return term.weight == 0; });
+    if (terms.empty()) throw RunError("The grid's stencil has no weight at some place. Its weights must add up to 1.");
     std::ranges::stable_sort(terms, std::greater{}, &StencilTerm::weight);
     widen(std::ssize(terms));
     for (Index entry = 0; entry < std::ssize(terms); ++entry) {

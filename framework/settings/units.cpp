@@ -111,6 +111,7 @@ bool has_loose_number(std::string_view unit) {
   const auto is_numeral = [&](std::size_t i) { return i < unit.size() && unit.find_first_of("0123456789.+-", i) == i; };
   for (std::size_t i = 0; i < unit.size(); ++i) {
     const bool starts_word = i == 0 || unit[i - 1] == ' ';
+    if (unit[i] == '.' && is_numeral(i + 1)) return true;  // "20 m.5" is 100 m
     if (!starts_word || !is_numeral(i)) continue;
     if (unit.substr(i, 2) != "1/" || is_numeral(unit.find_first_not_of(' ', i + 2))) return true;
   }

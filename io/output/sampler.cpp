@@ -143,6 +143,8 @@ template <class Real>
 void Sampler<Real>::declare_location(Declarations& d, Levels levels) {
   std::optional<Location>& location = levels == Levels::faces ? faces_ : centres_;
   if (targets_ == 0 || levels == Levels::none || location) return;
+  if (!d.find(fields::air_pressure.name) || !d.find(fields::air_pressure_at_faces.name))
+    return d.fault("levels", "this experiment's core has no pressure. Use 'levels: model'.");
   const auto core = [&](const FieldKind& kind) {
     return sources_[sources_.find(d, std::string(kind.name)).value()].field;
   };

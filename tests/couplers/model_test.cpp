@@ -46,6 +46,12 @@ TEST(Wiring, GivesTheFullNameOfAFieldThatIsDeclaredByItsShortOne) {
               ThrowsMessage<InputError>(HasSubstr("Declare the field as air_temperature")));
 }
 
+TEST(Wiring, RefusesSharesWhoseUnitsHaveDifferentZeros) {
+  EXPECT_THAT(
+      [] { model_of({"name: a, verb: adds_to, field: x, unit: K", "name: b, verb: adds_to, field: x, unit: degC"}); },
+      ThrowsMessage<InputError>(HasSubstr("b adds to x in 'degC', whose zero")));
+}
+
 TEST(Wiring, RefusesAnUnknownTypeAndAnAbsurdGrid) {
   EXPECT_THAT([] { model_of({"type: acter"}); }, ThrowsMessage<InputError>(HasSubstr("Did you mean 'actor'?")));
   EXPECT_THAT([] { model_of({"type: single_column"}, "duration: 1 h\nresolution: 400"); },

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "couplers/model.hpp"
+#include "experiments/builtin.hpp"
 #include "experiments/shipped.hpp"
 #include "io/experiment_file.hpp"
 #include "tests/experiments/program_fixture.hpp"
@@ -11,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
 
 const std::string gray_column = R"(name: gray
 duration: 2 d
@@ -212,6 +215,40 @@ TEST_F(Input, CheckRefusesTheInitialFilesThatRunRefusesAndAnEarlierRunIsKept) {
 TEST_F(Input, AnOptionAtTheTopLevelIsToldWhereItBelongs) {
   EXPECT_THAT(refusal("check gray.yaml --set depth=3m"), HasSubstr("--set surface.depth=VALUE"));
   EXPECT_THAT(refusal_of("extend: gray.yaml\ngravity: 3.7"), HasSubstr("child.yaml:2: 'gravity' belongs to planet"));
+  EXPECT_THAT(refusal("check gray.yaml --set every=1h"), ::testing::Not(HasSubstr("belongs to")));
+}
+
+/// Writes a field on levels, and declares the option that `key` names.
+class Stranger final : public Component {
+ public:
+  void declare(Declarations& d) override {
+    d.option(d.text("key").or_default("depth")).or_default(1);
+    d.owns<double>({"dye", "1", Levels::centres});
+  }
+  void run(const Step& /*step*/) override {}
+};
+
+void wire_with_stranger(const std::string& text) {
+  Registry registry = builtin_registry();
+  registry.add({"stranger", {}, "", [](Precision) { return std::make_unique<Stranger>(); }});
+  Model(parse_yaml("duration: 1 h\nresolution: 3000 km\n" + text, "test.yaml"), registry, Precision::f64,
+        builtin_services());
+}
+
+TEST_F(Input, NoComponentMayTakeTheReservedKey) {
+  wire_with_stranger("components: [{type: stranger}]");
+  EXPECT_THAT([] { wire_with_stranger("components: [{type: stranger, key: coupling}]"); },
+              ThrowsMessage<InputError>(HasSubstr("coupling: the framework reserves this key")));
+}
+
+TEST_F(Input, PressureLevelsNeedACoreWithPressure) {
+  EXPECT_THAT(
+      [] {
+        wire_with_stranger(
+            "components: [{type: shallow_water}, {type: stranger}]\n"
+            "output: [{name: a, fields: [dye], every: 1 h, levels: plev19}]");
+      },
+      ThrowsMessage<InputError>(HasSubstr("core has no pressure")));
 }
 
 TEST_F(Input, AListOfNamesHasAtMostAThousand) {

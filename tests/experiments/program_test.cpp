@@ -183,7 +183,7 @@ TEST_F(Program, NeverOverwritesUnlessToldAndThenOnlyARun) {
 
   EXPECT_THAT(refusal("run gray.yaml --overwrite --output ."), HasSubstr("not a run"));
   EXPECT_THAT(refusal("run gray.yaml --output gray.yaml"), HasSubstr("cannot use gray.yaml"));
-  const RunRecord busy("busy", false);
+  const RunRecord busy("busy", RunRecord::Earlier::refuse, {});
   EXPECT_THAT(refusal("run gray.yaml --overwrite --output busy"), HasSubstr("still writing"));
 }
 

@@ -146,6 +146,12 @@ TEST_F(Restart, AForgottenFlagChangesNothing) {
   }
 }
 
+TEST_F(Restart, AForgottenFlagIsNoticedIfItsStreamHasASpaceInItsName) {
+  write("spaced.yaml", "extend: sea.yaml\noutput: [{name: the sea, fields: [ts], every: 1 h}]");
+  ASSERT_EQ(ferrel({"run", "spaced.yaml", "--output=a", "--duration=1d", "--set=the sea.every=2h"}).status, 0);
+  EXPECT_THAT(refusal("run spaced.yaml --output a --resume"), HasSubstr("now left out"));
+}
+
 TEST_F(Restart, AnotherFlagDoesNotExcuseAForgottenOne) {
   const std::string output = "output=[]";
   const std::string components = "components=[{type: gray, every: 5 h}, {type: boundary_layer}, {type: slab_ocean}]";

@@ -67,6 +67,14 @@ TEST(PointInterpolation, ConvergesForScalarsAndWindsOnEveryKindOfGrid) {
   }
 }
 
+TEST(PointInterpolation, RefusesAGridWhoseStencilIsEmpty) {
+  Grid grid = *mesh_of(Kind::cube, 2).grid;
+  grid.stencil = [](double, double) { return std::vector<StencilTerm>{}; };
+  const std::shared_ptr<Device> device = Device::open("cpu", 1);
+  const Field<const double> field = on_device<double>(*device, sampled(grid, smooth));
+  EXPECT_THROW(PointInterpolation(grid, {1}, {1}).on_levels(field), RunError);
+}
+
 TEST(PointInterpolation, IsExactForAProfileLinearInHeightOverMountains) {
   const std::shared_ptr<const Grid> grid = mesh_of(Kind::cube, 2).grid;
   const auto [longitudes, latitudes] = scattered();

@@ -63,8 +63,8 @@ TEST(Units, RefusesWhatUdunitsWouldMisread) {
     EXPECT_FALSE(conversion(from, to)) << from << " to " << to;
     EXPECT_FALSE(conversion(to, from)) << to << " to " << from;
   }
-  for (const char* text : {"", "deep", "1,5 m", "1 500 m", "1.500.000", "1 km 500", "2 1/2 m", "2 1/ 2 m", "5 m -1",
-                           "nan", "inf", "1e999", "1e308 km", "20 s"}) {
+  for (const char* text : {"", "deep", "1,5 m", "1 500 m", "1.500.000", "1 km 500", "2 1/2 m", "2 1/ 2 m", "20 m.5",
+                           "5 m -1", "nan", "inf", "1e999", "1e308 km", "20 s"}) {
     EXPECT_THROW(parse_quantity(text, "m"), InputError) << text;
   }
 }
