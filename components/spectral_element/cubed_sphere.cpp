@@ -201,18 +201,21 @@ std::array<Node, 3> CubedSphere::neighbours(Node node) const {
   return found;
 }
 
+std::array<double, 3> CubedSphere::point_on_cube(Node node) const {
+  const LatticePoint lattice = lattice_point(node);
+  return {tangent(lattice[0]), tangent(lattice[1]), tangent(lattice[2])};
+}
+
 std::array<double, 2> CubedSphere::position(Node node) const {
-  const NodeGeometry at = geometry(node);
-  return {at.longitude, at.latitude};
+  const auto [x, y, z] = point_on_cube(node);
+  const double longitude = std::atan2(y, x);
+  return {longitude < 0.0 ? longitude + 2.0 * pi : longitude, std::atan2(z, std::hypot(x, y))};
 }
 
 NodeGeometry CubedSphere::geometry(Node node) const {
-  const LatticePoint lattice = lattice_point(node);
-  const Vector on_cube{tangent(lattice[0]), tangent(lattice[1]), tangent(lattice[2])};
+  const Vector on_cube = point_on_cube(node);
   const double distance = std::sqrt(dot(on_cube, on_cube));
-  const double signed_longitude = std::atan2(on_cube[1], on_cube[0]);
-  const double longitude = signed_longitude < 0.0 ? signed_longitude + 2.0 * pi : signed_longitude;
-  const double latitude = std::atan2(on_cube[2], std::hypot(on_cube[0], on_cube[1]));
+  const auto [longitude, latitude] = position(node);
   const Vector east{-std::sin(longitude), std::cos(longitude), 0.0};
   const Vector north{-std::sin(latitude) * std::cos(longitude), -std::sin(latitude) * std::sin(longitude),
                      std::cos(latitude)};
@@ -237,8 +240,12 @@ NodeGeometry CubedSphere::geometry(Node node) const {
 
 double CubedSphere::area(Node node) const {
   const int points = rule_.degree() + 1;
-  return area_correction_ * geometry(node).jacobian * rule_.weight(node.node % points) *
-         rule_.weight(node.node / points);
+  // The Jacobian of `geometry`, in closed form. One of the three coordinates is 1 or -1, and gives the factor 2.
+  const auto [x, y, z] = point_on_cube(node);
+  const double half_angle = 0.25 * pi / elements_per_edge_, squared_distance = x * x + y * y + z * z;
+  const double jacobian = half_angle * half_angle * (1.0 + x * x) * (1.0 + y * y) * (1.0 + z * z) /
+                          (2.0 * squared_distance * std::sqrt(squared_distance));
+  return area_correction_ * jacobian * rule_.weight(node.node % points) * rule_.weight(node.node / points);
 }
 
 Location CubedSphere::locate(double longitude, double latitude) const {

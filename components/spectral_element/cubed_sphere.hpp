@@ -49,6 +49,7 @@ class CubedSphere : public ElementMesh {
 
   [[nodiscard]] int owned_columns(int element) const;
   [[nodiscard]] LatticePoint lattice_point(Node node) const;
+  [[nodiscard]] std::array<double, 3> point_on_cube(Node node) const;  ///< On [-1, 1]^3.
   [[nodiscard]] int element_at(int face, int i, int j) const;
   [[nodiscard]] double tangent(int lattice_coordinate) const;
 

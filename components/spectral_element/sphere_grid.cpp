@@ -47,10 +47,10 @@ Grid grid_of(const std::shared_ptr<const CubedSphere>& sphere, const Partition& 
   Grid grid;
   Space space{"columns", sphere->columns(), {}, ranks};
   for (const Node owner : part.columns()) {
-    const NodeGeometry at = sphere->geometry(owner);
+    const auto [longitude, latitude] = sphere->position(owner);
     space.global_index.push_back(part.first_column() + space.size());
-    grid.longitude.push_back(at.longitude);
-    grid.latitude.push_back(at.latitude);
+    grid.longitude.push_back(longitude);
+    grid.latitude.push_back(latitude);
     grid.area.push_back(radius * radius * sphere->area(owner) * sphere->copies(owner).count);
   }
   grid.space = std::make_shared<const Space>(std::move(space));
