@@ -297,8 +297,10 @@ void Plan::check_names(Options& top) const {
                               name, twin->declared->where()));
     }
     if (member->is_stream) continue;
+    // The other program keys are left free, as any key to come must be: reserving it would break experiments.
     const bool is_key = std::ranges::find(top.described(), name, &OptionDescription::key) != top.described().end();
-    if (is_key || std::ranges::count(program_keys, name) > 0 || name == "coupler") {
+    if (is_key || name == "device" || name == "precision" || name == "threads" || name == "checkpoint" ||
+        name == "coupler") {
       member->declared->fault(
           "name", fmt::format("'{}' is reserved for a top-level key or the framework; choose another.", name));
     } else if (!is_plain_name(name)) {

@@ -23,12 +23,11 @@ using ::testing::ThrowsMessage;
 
 TEST(Wiring, ReportsEveryFaultAtOnce) {
   const auto build = [] {
-    model_of(
-        {"name: a, verb: owns, field: depth, unit: m", "name: b, verb: owns, field: depth, unit: m",
-         "name: c, verb: imports, field: deptj", "name: d, verb: imports, field: depth, unit: s, every: 25 min",
-         "name: e, verb: updates, field: depth, unit: km, valeu: 1", "type: false_surface, verb: owns, field: x",
-         "name: seed, verb: owns, field: y", "name: a, verb: owns, field: z", "name: wall_limit, verb: owns, field: w"},
-        "duration: 2 h\ndt: 10 min\nplanet: {radios: 1 km}\nlevles: 3");
+    model_of({"name: a, verb: owns, field: depth, unit: m", "name: b, verb: owns, field: depth, unit: m",
+              "name: c, verb: imports, field: deptj", "name: d, verb: imports, field: depth, unit: s, every: 25 min",
+              "name: e, verb: updates, field: depth, unit: km, valeu: 1", "type: false_surface, verb: owns, field: x",
+              "name: seed, verb: owns, field: y", "name: a, verb: owns, field: z"},
+             "duration: 2 h\ndt: 10 min\nplanet: {radios: 1 km}\nlevles: 3");
   };
   EXPECT_THAT(build, ThrowsMessage<InputError>(
                          AllOf(HasSubstr("test.yaml:8: b writes depth, but so does a (test.yaml:7)"),
@@ -37,7 +36,7 @@ TEST(Wiring, ReportsEveryFaultAtOnce) {
                                HasSubstr("25 min is no multiple of the step, 10 min. Use 20 min or 30 min"),
                                HasSubstr("e updates depth in place"), HasSubstr("Did you mean 'value'?"),
                                HasSubstr("Did you mean 'radius'?"), HasSubstr("must write surface_temperature"),
-                               AllOf(HasSubstr("'seed' is reserved"), HasSubstr("'wall_limit' is reserved")),
+                               HasSubstr("'seed' is reserved"),
                                AllOf(HasSubstr("'a' is already the name"), HasSubstr("Did you mean 'levels'?")))));
 }
 

@@ -88,6 +88,7 @@ class Readers(unittest.TestCase):
     def test_nco(self):
         for file in files:
             quietly("ncks", "-m", "-M", file)
+        for file in (file for file in files if not file.stem.endswith("fluxes")):  # which have no record dimension
             quietly("ncra", "-O", file, folder / "mean.nc")
             data, mean = load(file), load("mean.nc")
             for name in [name for name, variable in data.items() if "cell_methods" in variable.attrs]:
