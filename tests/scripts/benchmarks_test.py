@@ -13,7 +13,8 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-TABLES = sys.argv.pop(1)
+BUILT_IN_TABLES = sys.argv.pop(1)
+TABLES = os.environ.get("FERREL_DATA") or BUILT_IN_TABLES
 RFMIP = Path(os.environ.get("FERREL_TEST_DATA", ROOT.parent / "shared/data")) / "rfmip/input.nc"
 T85 = ["transforms", "python", "--truncations=85", "--turns=1"]
 T85_CASE = "transforms, 64 fields at T85, f64"
