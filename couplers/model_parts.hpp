@@ -59,6 +59,7 @@ struct Model::Parts {
   void restore_lag(std::size_t member, const detail::Inheritance& inheritance, const StateSource& source) const;
   void fill_new_means(std::size_t member, const std::vector<const detail::Kept*>& inherited) const;
   void restore_coupler(const detail::Inheritance& inheritance, const StateSource& source);
+  void report_lost_records(const detail::Inheritance& inheritance, BranchReport& report) const;
 };
 
 }  // namespace ferrel

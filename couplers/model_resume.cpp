@@ -43,7 +43,24 @@ BranchReport Model::Parts::resume(std::shared_ptr<Device> on, const StateSource&
   }
   restore_coupler(inheritance, source);
   become_ready();
-  return inheritance.report();
+  BranchReport report = inheritance.report();
+  if (inheritance.is_same_world()) report_lost_records(inheritance, report);
+  return report;
+}
+
+/// The coupler's own records begin afresh unnoticed in a branch. With the same components, a source has them all.
+void Model::Parts::report_lost_records(const detail::Inheritance& inheritance, BranchReport& report) const {
+  std::vector<StateField> records = budgets->state();
+  for (std::size_t i = 0; i < plan.members.size(); ++i) {
+    if (!plan.members[i].is_stream) records.push_back(turns.state(i));
+    if (overlap.lag(i) != nullptr) records.push_back(overlap.lag(i)->state());
+  }
+  for (const detail::Kept& kept : wiring.kept()) {
+    if (kept.state.kind == StateKind::coupler && kept.verb == detail::Verb::imports) records.push_back(kept.state);
+  }
+  for (const StateField& record : records) {
+    if (!inheritance.offers(record)) report.fresh.push_back(record.name);
+  }
 }
 
 /// A cold start that leaves the inherited fields as they are.

@@ -136,6 +136,15 @@ class FuzzCheckpoint(FolderCase):
                 file["experiment"].attrs["checksum"] = checksum(text)
             self.restart(text.decode())
 
+    def test_each_record_of_the_coupler_is_missed(self):
+        with self.edited() as file:
+            records = list(file["coupler"])
+        self.assertIn("radiation.turn", records)
+        for name in records:
+            with self.edited() as file:
+                del file["coupler"][name]
+            self.assertIn(f"What starts afresh:\n  {name}\n", self.restart(name).stdout)
+
     def test_another_time_is_refused(self):
         times = {"elapsed_microseconds": 7200_000_000, "steps": 2, "date": np.bytes_("2000-01-02 03:00")}
         for key, value in times.items():
