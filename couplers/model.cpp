@@ -36,7 +36,7 @@ BranchReport Model::resume(std::shared_ptr<Device> device, const StateSource& so
 }
 
 BranchReport Model::differences_from(const StateSource& source) const {
-  return detail::Inheritance(parts_->plan, parts_->wiring, source).report();
+  return parts_->report_of(detail::Inheritance(parts_->plan, parts_->wiring, source));
 }
 
 Snapshot Model::snapshot() const {

@@ -23,6 +23,7 @@ struct Model::Parts {
 
   void start(std::shared_ptr<Device> on);
   BranchReport resume(std::shared_ptr<Device> on, const StateSource& source);
+  BranchReport report_of(const detail::Inheritance& inheritance) const;
   void require_start() const;
 
   void take_turn(std::size_t member);
@@ -59,7 +60,6 @@ struct Model::Parts {
   void restore_lag(std::size_t member, const detail::Inheritance& inheritance, const StateSource& source) const;
   void fill_new_means(std::size_t member, const std::vector<const detail::Kept*>& inherited) const;
   void restore_coupler(const detail::Inheritance& inheritance, const StateSource& source);
-  void report_lost_records(const detail::Inheritance& inheritance, BranchReport& report) const;
 };
 
 }  // namespace ferrel

@@ -43,14 +43,14 @@ BranchReport Model::Parts::resume(std::shared_ptr<Device> on, const StateSource&
   }
   restore_coupler(inheritance, source);
   become_ready();
-  BranchReport report = inheritance.report();
-  if (inheritance.is_same_world()) report_lost_records(inheritance, report);
-  return report;
+  return report_of(inheritance);
 }
 
-/// The coupler's own records begin afresh unnoticed in a branch. With the same components, a source has them all.
-void Model::Parts::report_lost_records(const detail::Inheritance& inheritance, BranchReport& report) const {
-  std::vector<StateField> records = budgets->state();
+BranchReport Model::Parts::report_of(const detail::Inheritance& inheritance) const {
+  BranchReport report = inheritance.report();
+  if (!inheritance.is_same_world()) return report;
+  // A branch may add records of the coupler's. With the same components, one that is missing was lost.
+  std::vector<StateField> records;
   for (std::size_t i = 0; i < plan.members.size(); ++i) {
     if (!plan.members[i].is_stream) records.push_back(turns.state(i));
     if (overlap.lag(i) != nullptr) records.push_back(overlap.lag(i)->state());
@@ -61,6 +61,7 @@ void Model::Parts::report_lost_records(const detail::Inheritance& inheritance, B
   for (const StateField& record : records) {
     if (!inheritance.offers(record)) report.fresh.push_back(record.name);
   }
+  return report;
 }
 
 /// A cold start that leaves the inherited fields as they are.

@@ -138,7 +138,7 @@ class FuzzCheckpoint(FolderCase):
 
     def test_each_record_of_the_coupler_is_missed(self):
         with self.edited() as file:
-            records = list(file["coupler"])
+            records = [name for name in file["coupler"] if not name.startswith("budgets.")]
         self.assertIn("radiation.turn", records)
         for name in records:
             with self.edited() as file:
