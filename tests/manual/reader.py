@@ -76,7 +76,8 @@ def environment_for(tree, tools):
     (tools / "python3").symlink_to(sys.executable)
     packages = [package.parents[1] for pattern in ("python", "lib/python3*/*-packages")
                 for package in tree.glob(f"{pattern}/ferrel/__init__.py")]
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("FERREL_")}
+    inherited = {name: value for name, value in os.environ.items()
+                 if not name.startswith("FERREL_") or name == "FERREL_DATA"}
     return inherited | {
         "FERREL_TEST_DATA": str(TEST_DATA),
         "PATH": f"{tools}:{os.environ['PATH']}", "PYTHONPATH": ":".join(map(str, packages)),
