@@ -26,6 +26,10 @@ constexpr std::size_t most_members = 256;
 constexpr std::array program_keys{"checkpoint", "wall_limit", "trace_hashes", "device",
                                   "precision",  "threads",    "plugins"};
 constexpr std::array planetary_keys{"planet", "resolution", "levels", "initial", "tracers"};
+/// No component may be called so. A new top-level key must not join them, since that would break experiments.
+constexpr std::array reserved_names{"format",     "name",   "calendar",  "start",   "duration", "dt",         "planet",
+                                    "resolution", "levels", "seed",      "initial", "tracers",  "components", "output",
+                                    "checkpoint", "device", "precision", "threads", "coupler"};
 
 /// Gives a default to a key whose text a parser refuses, and reports why.
 template <class T, class Parse>
@@ -119,7 +123,7 @@ Plan::Plan(const Setting& experiment, const Registry& registry, Precision precis
   supply_core(registry, precision, top);
   for (const Setting& entry : entries(top, "output", output, "{name: daily, fields: [ps], every: 1 d}"))
     add_stream(entry, registry, precision, top);
-  check_names(top);
+  check_names();
   for (const char* key : program_keys) {
     if (top.setting(key).optional() != nullptr)
       faults.warn(top.where(key), fmt::format("'{}' steers the ferrel program; a Model does not act on it.", key));
@@ -285,7 +289,7 @@ void Plan::take_grid(Member& core) {
   }
 }
 
-void Plan::check_names(Options& top) const {
+void Plan::check_names() const {
   for (auto member = members.begin(); member != members.end(); ++member) {
     const std::string& name = member->name();
     const auto twin = std::find_if(members.begin(), member, [&](const Member& other) {
@@ -297,10 +301,7 @@ void Plan::check_names(Options& top) const {
                               name, twin->declared->where()));
     }
     if (member->is_stream) continue;
-    // The other program keys are left free, as any key to come must be: reserving it would break experiments.
-    const bool is_key = std::ranges::find(top.described(), name, &OptionDescription::key) != top.described().end();
-    if (is_key || name == "device" || name == "precision" || name == "threads" || name == "checkpoint" ||
-        name == "coupler") {
+    if (std::ranges::count(reserved_names, name) > 0) {
       member->declared->fault(
           "name", fmt::format("'{}' is reserved for a top-level key or the framework; choose another.", name));
     } else if (!is_plain_name(name)) {

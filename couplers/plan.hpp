@@ -35,7 +35,7 @@ class Plan {
   void add_stream(const Setting& entry, const Registry& registry, Precision precision, Options& top);
   void supply_core(const Registry& registry, Precision precision, Options& top);
   void take_grid(Member& core);
-  void check_names(Options& top) const;
+  void check_names() const;
   void place_stray_keys(const Setting& experiment, const Options& top) const;
   void declare(Member& member);
   void declare_dependent(Member& member);
