@@ -1,5 +1,7 @@
 // How a model starts from a stored one, for a restart or a branch. `Inheritance` says what it may take over.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "couplers/model_parts.hpp"
@@ -119,7 +121,12 @@ void Model::Parts::restore_coupler(const detail::Inheritance& inheritance, const
   budgets = std::make_unique<detail::Budgets>(plan, wiring, *device);
   const std::vector<StateField> accounts = budgets->state();
   const auto is_offered = [&](const StateField& account) { return inheritance.offers(account); };
-  if (!inheritance.is_same_world() || !std::ranges::all_of(accounts, is_offered)) return;
+  if (!inheritance.is_same_world()) return;
+  if (const auto lost = std::ranges::find_if_not(accounts, is_offered); lost != accounts.end()) {
+    plan.surroundings.services.get<Log>().say(
+        fmt::format("{} lacks {}, so the budgets count from here.", source.name(), lost->name));
+    return;
+  }
   for (const StateField& account : accounts) source.read(account);
 }
 

@@ -145,6 +145,12 @@ class FuzzCheckpoint(FolderCase):
                 del file["coupler"][name]
             self.assertIn(f"What starts afresh:\n  {name}\n", self.restart(name).stdout)
 
+    def test_a_lost_account_is_missed(self):
+        for name in ("budgets.opened", "budgets.present_energy"):
+            with self.edited() as file:
+                del file["coupler"][name]
+            self.assertIn(f"{self.file.name} lacks {name}, so the budgets count from here", self.restart(name).stdout)
+
     def test_another_time_is_refused(self):
         times = {"elapsed_microseconds": 7200_000_000, "steps": 2, "date": np.bytes_("2000-01-02 03:00")}
         for key, value in times.items():
