@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
 namespace ferrel::detail {
 
@@ -9,6 +10,9 @@ struct Place {
   double longitude;
   double latitude;
 };
+
+/// [rad] Admits a pole that was rounded to float.
+inline constexpr double greatest_latitude = std::numbers::pi / 2 * (1 + 1e-7);
 
 /// Of an angle.
 struct Turn {

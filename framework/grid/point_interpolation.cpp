@@ -58,9 +58,8 @@ void require_places(const std::vector<double>& longitudes, const std::vector<dou
     throw InputError(fmt::format("{} longitudes were given with {} latitudes. Give one of each for every point.",
                                  longitudes.size(), latitudes.size()));
   }
-  constexpr double pole = std::numbers::pi / 2 * (1 + 1e-7);  // which admits one rounded to float
   for (std::size_t point = 0; point < latitudes.size(); ++point) {
-    if (std::isfinite(longitudes[point]) && std::abs(latitudes[point]) <= pole) continue;
+    if (std::isfinite(longitudes[point]) && std::abs(latitudes[point]) <= detail::greatest_latitude) continue;
     throw InputError(
         fmt::format("Point {}, at longitude {} and latitude {}, is not on the sphere. Give angles in radians.", point,
                     longitudes[point], latitudes[point]));

@@ -6,18 +6,16 @@
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <numbers>
 #include <numeric>
 
 #include "components/spectral_element/host_tables.hpp"
 #include "components/spectral_element/toolkit/element_space.kernels.hpp"
 #include "components/spectral_element/toolkit/space_layout.hpp"
+#include "framework/grid/place.hpp"
 
 namespace ferrel::spectral_element {
 namespace detail {
 namespace {
-
-constexpr double pole = std::numbers::pi / 2 * (1 + 1e-7);  // which admits one rounded to float
 
 /// Empty if an array may have so many rows. Offsets within one are 32-bit integers. All ranks come to one verdict.
 std::string fault_of_rows(const SpaceLayout& layout, int rows) {
@@ -254,7 +252,7 @@ std::vector<double> SpaceOfAnyDegree<Real>::interpolate(const Field<const Real>&
     if (!std::isfinite(x) || !std::isfinite(y)) {
       throw InputError(fmt::format("Point {} is ({}, {}). Interpolation needs finite coordinates.", i, x, y));
     }
-    if (layout_->axes.empty() && std::abs(y) > pole) {
+    if (layout_->axes.empty() && std::abs(y) > ferrel::detail::greatest_latitude) {
       throw InputError(fmt::format("Point {} has a latitude of {}. Give angles in radians.", i, y));
     }
     const Location at = mesh.locate(x, y);
