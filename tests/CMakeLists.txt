@@ -78,6 +78,15 @@ function(script_test name script)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}" ${arg_PROPERTIES})
 endfunction()
 
+# For a test that loads Ferrel into Python, or into another program that was built without the sanitizers. Their runtime
+# must be the first library of a process, and such programs never free all that they hold.
+function(preload_sanitizers name)
+  if(FERREL_ASAN_RUNTIME)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+                 "LD_PRELOAD=${FERREL_ASAN_RUNTIME} libstdc++.so.6" LSAN_OPTIONS=detect_leaks=0)
+  endif()
+endfunction()
+
 # Tests that require the fixture `moved_tree` find Ferrel installed there.
 set(moved_tree "${PROJECT_BINARY_DIR}/moved tree")
 add_test(NAME Install.AndMove

@@ -8,9 +8,6 @@ foreach(group model dataset component program ranks radiation)
            COMMAND "${python}" -B -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/${group}_test.py")
   set_tests_properties(Python.${group} PROPERTIES ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;FERREL_PROGRAM=$<TARGET_FILE:ferrel>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
-  if(FERREL_ASAN_RUNTIME) # It must be the first library of a process, and Python never frees all that it holds.
-    set_property(TEST Python.${group} APPEND PROPERTY ENVIRONMENT
-                 "LD_PRELOAD=${FERREL_ASAN_RUNTIME} libstdc++.so.6" LSAN_OPTIONS=detect_leaks=0)
-  endif()
+  preload_sanitizers(Python.${group})
 endforeach()
 set_tests_properties(Python.ranks PROPERTIES PROCESSORS 2)

@@ -39,4 +39,5 @@ endif()
 foreach(way IN LISTS ways)
   script_test(Install.${way} install_test.py "${PROJECT_BINARY_DIR}" "${moved_tree}" ${way} PYTHON ${python}
               PROPERTIES FIXTURES_REQUIRED moved_tree LABELS packaging ${may_skip})
+  preload_sanitizers(Install.${way})
 endforeach()
