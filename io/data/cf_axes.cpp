@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <sstream>
 
 #include "framework/error.hpp"
@@ -129,6 +130,10 @@ class AxisFinder {
 
   void take(std::size_t index, const std::string& dimension, std::size_t size) {
     const std::string name = coordinate_of(dimension);
+    if (name.empty() && !file_.has(dimension) && direction_of(dimension) != Direction::unknown) {
+      throw InputError(
+          fmt::format("its dimension '{0}' has no coordinate. Add a variable '{0}' with its values.", dimension));
+    }
     if (name.empty()) {
       throw InputError(fmt::format(
           "its dimension '{0}' is not longitude, latitude, pressure or time. If it is one of them, give its "
@@ -172,9 +177,12 @@ class AxisFinder {
     if (direction == Direction::east) unwrap(axis.values);
     put_in_order(axis, name);
     if (direction == Direction::east) {
-      const double once_round = axis.values[0] + 360 - (axis.values[1] - axis.values[0]) / 10;
+      // The first or the last step may be a region's outside.
+      const double step = std::min({axis.values[1] - axis.values[0], axis.values.back() - axis.values.end()[-2], 10.0});
+      const double once_round = axis.values[0] + 360 - step / 10;
       axis.values.erase(std::ranges::upper_bound(axis.values, once_round), axis.values.end());
       axis.places.resize(axis.values.size());
+      begin_after_gap(axis);
     }
     if (!bounds.empty()) axis.edges = joined_edges(axis, bounds);
     if (direction == Direction::east) return;
@@ -184,8 +192,23 @@ class AxisFinder {
 
   /// Takes out a jump of 360 degrees, as from 359 to 0.
   static void unwrap(Values& longitudes) {
+    if (std::ranges::is_sorted(longitudes) || std::ranges::is_sorted(longitudes, std::greater())) return;
     for (std::size_t i = 1; i < longitudes.size(); ++i)
       longitudes[i] -= 360 * std::nearbyint((longitudes[i] - longitudes[i - 1]) / 360);
+  }
+
+  /// A region that lies across the ends of sorted longitudes, as 0 to 60 and 300 to 355 do, has its outside within
+  /// them.
+  static void begin_after_gap(CfAxis& axis) {
+    Values& longitudes = axis.values;
+    Values steps(longitudes.size());  // to each point from the one before, round the circle
+    std::adjacent_difference(longitudes.begin(), longitudes.end(), steps.begin());
+    steps[0] += 360 - longitudes.back();
+    const auto first = std::ranges::max_element(steps) - steps.begin();
+    if (steps[first] < 1.5 * steps[0]) return;
+    for (double& longitude : std::span(longitudes).subspan(first)) longitude -= 360;
+    std::ranges::rotate(longitudes, longitudes.begin() + first);
+    std::ranges::rotate(axis.places, axis.places.begin() + first);
   }
 
   static Values joined_edges(const CfAxis& axis, const Values& bounds) {

@@ -1,8 +1,10 @@
 #include "io/data/cf_units.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
+#include <regex>
 
 namespace ferrel::detail {
 namespace {
@@ -25,31 +27,28 @@ std::string in_mixed_case(const std::string& unit) {
   return mixed;
 }
 
+/// In "deg K/day" UDUNITS-2 takes the degree for an angle, and in "deg C" the C for a coulomb too.
+std::string with_degrees_joined(std::string unit) {
+  const auto degrees = [](const std::string& scale) {
+    return std::regex("(\\bdeg(rees?)?|\u00b0)[ _]{0,4}(" + scale + ")(?![a-z])", std::regex::icase);
+  };
+  static const std::array scales{std::pair{degrees("k|kelvin"), "K"},
+                                 std::pair{degrees("c|celsius|centigrade"), "degC"},
+                                 std::pair{degrees("f|fahrenheit"), "degF"}};
+  for (const auto& [pattern, symbol] : scales) unit = std::regex_replace(unit, pattern, symbol);
+  return unit;
+}
+
 }  // namespace
 
 std::string standard_spelling(const std::string& unit) {
-  static const std::map<std::string, std::string> spellings{{"(0-1)", "1"},
-                                                            {"0-1", "1"},
-                                                            {"fraction", "1"},
-                                                            {"dimensionless", "1"},
-                                                            {"unitless", "1"},
-                                                            {"mb", "hPa"},
-                                                            {"hpa", "hPa"},
-                                                            {"microns", "um"},
-                                                            {"gpm", "m"},
-                                                            {"degc", "degC"},
-                                                            {"degreec", "degC"},
-                                                            {"degreesc", "degC"},
-                                                            {"degreecelsius", "degC"},
-                                                            {"degreescelsius", "degC"},
-                                                            {"degk", "K"},
-                                                            {"degreek", "K"},
-                                                            {"degreesk", "K"},
-                                                            {"degreeskelvin", "K"}};
+  static const std::map<std::string, std::string> spellings{
+      {"(0-1)", "1"}, {"0-1", "1"},      {"fraction", "1"}, {"dimensionless", "1"}, {"unitless", "1"}, {"mb", "hPa"},
+      {"hpa", "hPa"}, {"microns", "um"}, {"gpm", "m"}};
   std::string bare = lower_case(unit);
   std::erase_if(bare, [](char letter) { return letter == ' ' || letter == '_'; });
   if (spellings.contains(bare)) return spellings.at(bare);
-  return std::ranges::any_of(unit, is_small) ? unit : in_mixed_case(unit);
+  return with_degrees_joined(std::ranges::any_of(unit, is_small) ? unit : in_mixed_case(unit));
 }
 
 double molar_mass_of(std::string_view formula) {

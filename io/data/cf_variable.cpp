@@ -101,8 +101,8 @@ Conversion CfVariable::conversion_to(std::string_view unit, std::optional<double
   if (convert && (has_given_unit_ || convert->offset <= 0)) return *convert;
 
   constexpr double hottest_celsius = 100;
-  const auto [least, greatest] = extremes(read(0, levels() - 1));
-  if (convert && !(least > hottest_celsius)) return *convert;
+  if (convert && !(extremes(read(0, levels() - 1)).first > hottest_celsius)) return *convert;
+  const auto [least, greatest] = extremes(read(0));
   const std::string label = unit_.empty() ? "has no unit" : fmt::format("is labelled \"{}\"", unit_);
   const std::string cause = convert ? "which looks like kelvin" : fmt::format("but the field is in {}", unit);
   throw InputError(fmt::format("{} {} and has values from {:g} to {:g}, {}. {}", title(), label, least, greatest, cause,

@@ -87,6 +87,10 @@ DataSource::DataSource(CfVariable variable, Meaning meaning, DataTarget& target,
 Conversion DataSource::conversion_for(const Planet& planet) const {
   const std::string per = meaning_.is_rate ? " s-1" : "";
   if (!target_.is_known) return {};
+  if (!meaning_.is_rate && conversion(variable_.unit(), target_.unit + " s-1")) {
+    throw InputError(fmt::format("{} is in \"{}\", which is a rate of change of {}. For that, set 'use: tendency'.",
+                                 variable_.title(), variable_.unit(), target_.name));
+  }
   const std::string_view gas = formula_of(target_.name);
   if (gas.empty()) {
     const auto has = [&](const char* word) { return target_.name.find(word) != std::string::npos; };

@@ -227,6 +227,19 @@ TEST_F(Data, ARegionalHeatingIsZeroOutsideItsRegion) {
   EXPECT_NEAR(mean(model, get(model, "ta.energy_input")) / whole, 1.0 / 16, 1e-6);  // 0 to 30 N, 0 to 90 E
 }
 
+TEST_F(Data, ARegionalHeatingMayLieAcrossTheEndsOfItsLongitudes) {
+  write_data({axis("lat", "", 5, 10, 3), {"lon", {"lon"}, {}, {15, 45, 75, 105, 255, 285, 315, 345}}},
+             {uniform("heating", "K/s", 1e-4)});
+  const Model model = started(globe + "{type: data, field: ta, file: in.nc, use: tendency}]", 1);
+  const std::vector<double> heat = get(model, "ta.energy_input");
+  const Grid& grid = model.grid();
+  for (std::size_t column = 0; column < heat.size(); ++column) {
+    if (std::cos(grid.longitude[column]) > -0.9) continue;  // over 26 degrees from 180
+    EXPECT_EQ(heat[column], 0) << column;
+  }
+  EXPECT_GT(mean(model, heat), 0);
+}
+
 TEST_F(Data, ARestartReadsTheSameRecordsAtAnyStep) {
   write_data({hours}, {{"ts", "K", [](const Values& at) { return 280 + 10 * std::sin(at[0]); }}});
   write("my.yaml",
@@ -303,7 +316,8 @@ TEST_F(Data, DoesNotGuessWhereAFileCanBeReadInTwoWays) {
 }
 
 TEST_F(Data, SaysWhatIsWrongWithAnEntry) {
-  write_data({axis("lev", "hPa", 100, 300, 4)}, {uniform("a", "ppm", 1), uniform("b", "K", 280)});
+  write_data({axis("lev", "hPa", 100, 300, 4)},
+             {uniform("a", "ppm", 1), uniform("b", "K", 280), uniform("rate", "K/day", 1)});
   const auto fault = [](const std::string& options) { return fault_of("{type: data, file: in.nc, " + options + "}"); };
   EXPECT_THAT(fault("field: o3"), says("'variable': a, b", "in.nc"));
   EXPECT_THAT(fault("field: o3, variable: c"), says("no variable 'c'", "a, b"));
@@ -311,6 +325,7 @@ TEST_F(Data, SaysWhatIsWrongWithAnEntry) {
   EXPECT_THAT(fault("field: ta, variable: b, use: nudge"), HasSubstr("needs 'timescale'"));
   EXPECT_THAT(fault("field: ta, variable: b, timescale: 1 h"), HasSubstr("use: nudge"));
   EXPECT_THAT(fault("field: ta, variable: b, use: tendency"), says("K s-1", "units:"));
+  EXPECT_THAT(fault("field: ta, variable: rate, use: nudge, timescale: 1 h"), HasSubstr("'use: tendency'"));
   EXPECT_THAT(fault("field: ta, variable: b, time: climatolgy"), HasSubstr("Did you mean 'climatology'?"));
   EXPECT_THAT(fault("field: wind, variable: b"), HasSubstr("a list of two"));
   EXPECT_THAT(fault("field: ps"), HasSubstr("the core works out surface_air_pressure"));

@@ -100,6 +100,24 @@ TEST_F(CfReader, GivesTheSameValuesForAnyOrderAndDirectionOfAxes) {
   }
 }
 
+TEST_F(CfReader, FindsARegionWhereverItsLongitudesAreCut) {
+  const auto in_turn = [](double longitude, double cut) { return cut + std::fmod(longitude - cut + 720, 360); };
+  std::mt19937 generator(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    const double west = 10.0 * static_cast<double>(generator() % 36), cut = trial % 2 == 0 ? 0 : -180;
+    Values region(2 + generator() % 32), stored;
+    for (std::size_t i = 0; i < region.size(); ++i) region[i] = in_turn(west + 10.0 * static_cast<double>(i), cut);
+    stored = region;
+    if (trial % 3 != 0) std::ranges::sort(stored);
+    if (trial % 5 == 0) std::ranges::reverse(stored);
+
+    const CfVariable variable = open({axis("lon", "degrees_east", stored)}, {.values = stored});
+    EXPECT_EQ(variable.read(), region) << trial;
+    EXPECT_EQ(in_turn(variable.longitudes().front(), 0), west) << trial;
+    EXPECT_EQ(variable.longitudes().back() - variable.longitudes().front(), 10 * (region.size() - 1)) << trial;
+  }
+}
+
 TEST_F(CfReader, UnpacksShortsAndMasksFillValuesAndWhatIsNotValid) {
   int file = 0, dimension = 0, latitude = 0, x = 0;
   const std::array<short, 4> packed{100, -32767, -200, 30001};
@@ -164,6 +182,10 @@ TEST_F(CfReader, ConvertsTheSpellingsOfRealFiles) {
     return open({}, {.attributes = {{"units", from}}}).conversion_to(to, 10)(1);
   };
   for (const char* celsius : {"Deg C", "DEG C", "deg_C", "degrees_C"}) EXPECT_NEAR(one(celsius, "K"), 274.15, 1e-12);
+  for (const char* rate : {"deg K/day", "degrees Kelvin/day", "degree K day-1", "Deg C/day", "DEG C/DAY",
+                           "degrees Celsius per day", "degrees centigrade/d", "\u00b0 K/day", "\u00b0C/day"})
+    EXPECT_DOUBLE_EQ(one(rate, "K s-1"), 1.0 / 86400) << rate;
+  EXPECT_NEAR(one("degrees F", "K"), (1 + 459.67) / 1.8, 1e-12);
   EXPECT_EQ(one("METERS", "m"), 1);
   EXPECT_EQ(one("M/S", "m s-1"), 1);
   EXPECT_EQ(one("(0 - 1)", "1"), 1);
@@ -185,6 +207,10 @@ TEST_F(CfReader, NamesTheKeyThatPutsALabelRight) {
   EXPECT_THAT(open({levels}, {}, {{{"level", "hPa"}}}).pressures(), ElementsAre(100, 200, 300));
   EXPECT_THAT([&] { open({levels}, {}, {{{"levle", "hPa"}}}); }, refuses("'levle'", "Did you mean 'level'?"));
   EXPECT_THAT([&] { open({axis("member", "", {1, 2})}); }, refuses("dimension 'member'", "units: {member:"));
+  write_netcdf(path("bare.nc"), {.dimensions = {{"lon", 2}}, .variables = {{"x", {"lon"}, {}, {1, 2}}}});
+  EXPECT_THAT([&] { CfVariable(NetcdfSlabs::open(path("bare.nc")), "x"); }, refuses("'lon' has no coordinate"));
+  EXPECT_THAT([&] { open({axis("level", "hPa", {100, 900})}, {.values = {2, 0}}).conversion_to("K"); },
+              refuses("from 0 to 2"));
   EXPECT_THAT([&] { open({axis("lat", "", {0, 20, 10})}); }, refuses("'lat'", "rise or fall"));
   EXPECT_THAT([&] { open({axis("lat", "", {0, 120})}); }, refuses("'lat'", "no latitude"));
 
