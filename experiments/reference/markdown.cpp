@@ -15,7 +15,7 @@ constexpr std::string_view preface = R"(# Reference
 
 Every key of an experiment, and every type of component, as the program declares them. Do not edit this page:
 `ferrel components --markdown` writes it. A number may be given in any unit that converts to the one shown, and a time
-needs its unit; see [values](running.md#values). Defaults are those on Earth.
+should have its unit; see [values](running.md#values). Defaults are those on Earth.
 )";
 
 /// A declaration's words stay text, whatever marks they hold.

@@ -164,6 +164,11 @@ std::optional<T> Option<T>::optional() {
     if (!within_bounds(value, rules_)) {
       throw InputError(fmt::format("must be {}, not {}.", rules_.description.bounds, written(value, rules_)));
     }
+    if (rules_.description.unit == "s" && detail::is_bare_number(given->text)) {
+      options_->faults().warn(
+          options_->where(key),
+          fmt::format("{0} has no unit, and is taken as {1} s. Write {1} s, {1} h or {1} d.", key, given->text));
+    }
     options_->pin(key, Setting::scalar(std::is_integral_v<T> ? written(value, rules_) : given->text));
     return value;
   } catch (const InputError& error) {

@@ -58,6 +58,7 @@ class UnitSystem {
     const Unit quotient(ut_divide(from.get(), to.get()), ut_free);
     if (!quotient || ut_is_dimensionless(quotient.get()) == 0) return std::nullopt;  // reciprocals
     if (uses_months(from_text) || uses_months(to_text)) return std::nullopt;
+    if (loses_angle(from_text, to_text) || loses_angle(to_text, from_text)) return std::nullopt;
     if (ut_is_dimensionless(from.get()) != 0 && !agree(ratio_of(from_text), ratio_of(to_text))) return std::nullopt;
     return Conversion{convert(1, quotient, parse("1")), convert(0, from, to)};
   }
@@ -83,6 +84,22 @@ class UnitSystem {
     });
   }
 
+  bool is_angle(const std::string& word) const {
+    char definition[64] = {};
+    if (const Unit unit = parse(word))
+      ut_format(unit.get(), definition, sizeof(definition) - 1, UT_ASCII | UT_DEFINITION);
+    return std::string_view(definition).ends_with("rad");
+  }
+
+  /// Whether an angle would become a mere factor: to UDUNITS-2 "deg K" is a 57th of a kelvin. Radians do no harm.
+  bool loses_angle(std::string_view with, std::string_view without) const {
+    const auto is_factor = [&](const std::string& word) {
+      return is_angle(word) && ut_compare(parse(word).get(), parse("rad").get()) != 0;
+    };
+    return std::ranges::any_of(words_of(with), is_factor) &&
+           std::ranges::none_of(words_of(without), [&](const std::string& word) { return is_angle(word); });
+  }
+
   Ratio ratio_of(std::string_view text) const {
     for (const std::string& word : words_of(text)) {
       if (word.starts_with("pp")) return Ratio::by_volume;
@@ -90,9 +107,7 @@ class UnitSystem {
       if (!unit) continue;
       if (ut_are_convertible(unit.get(), parse("kg").get()) != 0) return Ratio::by_mass;
       if (ut_are_convertible(unit.get(), parse("mol").get()) != 0) return Ratio::by_volume;
-      char definition[64] = {};
-      ut_format(unit.get(), definition, sizeof(definition) - 1, UT_ASCII | UT_DEFINITION);
-      if (std::string_view(definition).ends_with("rad")) return Ratio::angle;
+      if (is_angle(word)) return Ratio::angle;
     }
     return Ratio::plain;
   }
@@ -135,6 +150,10 @@ std::optional<Conversion> conversion(std::string_view from, std::string_view to)
   const std::scoped_lock lock(parser_in_use);
   static const UnitSystem system;
   return system.conversion(from, to);
+}
+
+bool detail::is_bare_number(std::string_view text) {
+  return text.find_first_not_of("0123456789.eE+- ") == std::string_view::npos;
 }
 
 double detail::parse_quantity(std::string_view text, std::string_view unit) {

@@ -124,8 +124,7 @@ std::vector<double> read_pressures(Options& options) {
     try {
       const double pressure = parse_quantity(text, "Pa");
       // A bare 850 is nearly always meant in hPa, and would give a level in the stratosphere without a word.
-      const bool has_unit = text.find_first_not_of("0123456789.eE+- ") != std::string::npos;
-      if (has_unit && pressure > 0 && std::isfinite(pressure)) {
+      if (!is_bare_number(text) && pressure > 0 && std::isfinite(pressure)) {
         pressures.push_back(pressure);
         continue;
       }

@@ -47,6 +47,8 @@ TEST(Units, QuantitiesConvertByTheirDefinitions) {
   }
   EXPECT_NEAR(parse_quantity("180 deg", "rad"), std::numbers::pi, 1e-14);
   EXPECT_DOUBLE_EQ((*conversion("degF", "K"))(212), 373.15);
+  EXPECT_TRUE(conversion("rad/s", "s-1")->is_identity());
+  EXPECT_NEAR(parse_quantity("180 deg/s", "rad s-1"), std::numbers::pi, 1e-14);
   EXPECT_TRUE(conversion("kg m-2 s-1", "kg/m2/s")->is_identity());
 }
 
@@ -56,6 +58,9 @@ TEST(Units, RefusesWhatUdunitsWouldMisread) {
                                  {"ppm", "kg kg-1"},
                                  {"deg", "1"},
                                  {"%", "rad"},
+                                 {"deg K", "K"},
+                                 {"K degree/day", "K s-1"},
+                                 {"cycle/day", "s-1"},
                                  {"month", "s"},
                                  {"yr", "d"},
                                  {"m", "s"},
@@ -102,6 +107,15 @@ TEST(Options, ReadsEachTypeAndRecordsDefaults) {
             "{depth: 0.05 km, layers: 3, ice: true, every: 1 month, memory: 2 h, albedo: 0.31}");
   const OptionDescription& albedo = options.described().at(5);
   EXPECT_EQ(albedo.help + "; " + albedo.bounds + "; " + albedo.default_value, "Of the water; from 0 to 1; 0.31");
+}
+
+TEST(Options, WarnsOfATimeWithNoUnit) {
+  Faults faults;
+  Options options("drag", given({{"slow", "40"}, {"fast", "40 s"}}), faults);
+  EXPECT_EQ(options.option("slow", "s").required(), 40);
+  EXPECT_EQ(options.option("fast", "s").required(), 40);
+  EXPECT_THAT(faults.warnings(),
+              ::testing::ElementsAre(HasSubstr("earth.yaml:2: slow has no unit, and is taken as 40 s")));
 }
 
 TEST(Options, ReportsEveryFaultAtOnceAndGivesHarmlessValues) {
