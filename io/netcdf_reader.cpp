@@ -82,7 +82,9 @@ class NetcdfFile final : public detail::NetcdfSlabs {
  public:
   // An absolute path, since NetCDF takes some relative ones for URLs.
   explicit NetcdfFile(const std::filesystem::path& path)
-      : path_(path.string()), file_(std::filesystem::canonical(path).string(), netCDF::NcFile::read) {}
+      : path_(path.string()), file_(std::filesystem::canonical(path).string(), netCDF::NcFile::read) {
+    require_whole();
+  }
 
   std::string path() const override { return path_; }
   bool has(const std::string& name) const override { return !file_.getVar(name).isNull(); }
@@ -193,6 +195,25 @@ class NetcdfFile final : public detail::NetcdfSlabs {
   }
 
  private:
+  /// Past the end of a classic file NetCDF gives stale values or zeros, and no error. It does not tell the header's
+  /// size, so a loss of less than that passes.
+  void require_whole() const {
+    int format = 0;
+    nc_inq_format_extended(file_.getId(), &format, nullptr);
+    if (format != NC_FORMATX_NC3) return;
+    double needed = 0;
+    for (const auto& [name, variable] : file_.getVars()) {
+      auto size = static_cast<double>(variable.getType().getSize());
+      for (const auto& dimension : variable.getDims()) size *= static_cast<double>(dimension.getSize());
+      needed += size;
+    }
+    if (const auto bytes = static_cast<double>(std::filesystem::file_size(path_)); bytes < needed) {
+      throw InputError(
+          fmt::format("{} is cut short: it has {:.0f} bytes, and its variables need {:.0f}. Copy or download it again.",
+                      path_, bytes, needed));
+    }
+  }
+
   template <class Function>
   void with(const std::string& name, Function function) const {
     if (!has(name)) throw InputError(fmt::format("{} has no variable '{}'.", path_, name));

@@ -68,6 +68,29 @@ TEST_F(NetcdfReading, ReadsBothKindsOfText) {
   EXPECT_EQ(file->attribute("packed", "absent"), "");
 }
 
+TEST_F(NetcdfReading, RefusesAFileThatIsCutShort) {
+  const std::vector<double> values(4000, 7);
+  for (const int format : {0, NC_64BIT_OFFSET, NC_64BIT_DATA, NC_NETCDF4}) {
+    for (const std::size_t rows : {std::size_t{NC_UNLIMITED}, std::size_t{4}}) {
+      int file = 0, x = 0;
+      std::array<int, 2> axes{};
+      const std::array<std::size_t, 2> start{}, count{4, 1000};
+      ASSERT_EQ(nc_create(path_.c_str(), format, &file), NC_NOERR);
+      nc_def_dim(file, "row", rows, &axes.front());
+      nc_def_dim(file, "column", 1000, &axes.back());
+      nc_def_var(file, "x", NC_FLOAT, 2, axes.data(), &x);
+      nc_enddef(file);
+      nc_put_vara_double(file, x, start.data(), count.data(), values.data());
+      ASSERT_EQ(nc_close(file), NC_NOERR);
+      EXPECT_EQ(NetcdfReader().open(path_)->numbers("x"), values);
+
+      std::filesystem::resize_file(path_, std::filesystem::file_size(path_) - 1000);
+      EXPECT_THAT([&] { NetcdfReader().open(path_); },
+                  ThrowsMessage<InputError>(HasSubstr(format == NC_NETCDF4 ? "Cannot open" : "data.nc is cut short")));
+    }
+  }
+}
+
 TEST_F(NetcdfReading, ErrorsNameTheFileAndVariable) {
   EXPECT_THAT([&] { NetcdfReader().open(path_)->numbers("absent"); },
               ThrowsMessage<InputError>(HasSubstr("data.nc has no variable 'absent'")));
