@@ -149,6 +149,7 @@ std::vector<BudgetReport> Budgets::report() const {
       {budget_names[0], "kg m-2 s-1"}, {budget_names[1], "kg m-2 s-1"}, {budget_names[2], "W m-2"}};
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const auto budget = static_cast<Budget>(i);
+    reports[i].since = plan_.clock->date_at(Duration(opened_(0, 0)));
     reports[i].initial = global_mean(initial_[i]);
     reports[i].present = global_mean(held_[i]);
     for (std::size_t member = 0; member < accounts_.size(); ++member) {

@@ -62,6 +62,7 @@ struct BudgetReport {
   double initial = 0;  ///< The air's global mean, in kg m-2 or J m-2.
   double present = 0;
   std::vector<BudgetLine> lines;
+  Date since = {};  ///< The rates are means from then to now.
 };
 
 namespace detail {

@@ -40,14 +40,15 @@ std::vector<Timer> timers_of(const Simulation& simulation) {
   return timers;
 }
 
-Json budget_json(const BudgetReport& budget) {
+Json budget_json(const BudgetReport& budget, const Date& now) {
   Json components = Json::object();
   for (const BudgetLine& line : budget.lines) {
     Json fluxes = Json::object();
     for (const auto& [label, flux] : line.fluxes) fluxes[label] = flux;
     components[line.component] = {{"change", line.change}, {"fluxes", fluxes}, {"residual", line.residual}};
   }
-  return {{"unit", budget.unit}, {"initial", budget.initial}, {"present", budget.present}, {"components", components}};
+  return {{"unit", budget.unit},       {"since", to_string(budget.since)}, {"until", to_string(now)},
+          {"initial", budget.initial}, {"present", budget.present},        {"components", components}};
 }
 
 }  // namespace
@@ -159,7 +160,8 @@ std::string summary_json(const Simulation& simulation, double wall_seconds) {
   summary["timers"] = Json::object();
   for (const Timer& timer : timers_of(simulation)) summary["timers"][timer.name] = timer.seconds;
   summary["budgets"] = Json::object();
-  for (const BudgetReport& budget : model.budgets()) summary["budgets"][budget.name] = budget_json(budget);
+  for (const BudgetReport& budget : model.budgets())
+    summary["budgets"][budget.name] = budget_json(budget, model.clock().date());
   return summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

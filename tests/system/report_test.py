@@ -438,11 +438,21 @@ class TwoRuns(ReportTest):
             page.choose(stream, button)
             self.assertIn(note, self.notes())
 
-        changes = [summary_of(path)["budgets"]["energy"]["components"]["surface"]["change"]
-                   for path in (runs["planet"], other)]
-        row, = page.table("[data-budget=energy]")[-5:-4]
-        for text, value in zip(row[1:], [*changes, changes[1] - changes[0]]):
-            self.assert_close(number(text), value, digits=4)
+    def test_budgets_are_subtracted_only_over_the_same_time(self):
+        for duration in ("8h", "11h"):
+            other = run(duration, EXPERIMENTS["planet"], "--set", "surface.depth=2m", "--duration", duration)
+            self.open(runs["planet"], other)
+            a, b = (summary_of(path)["budgets"]["energy"]["components"]["surface"]["change"]
+                    for path in (runs["planet"], other))
+            row, = page.table("[data-budget=energy]")[-5:-4]
+            self.assert_close(number(row[1]), a, digits=4)
+            self.assert_close(number(row[2]), b, digits=4)
+            if duration == "11h":
+                self.assert_close(number(row[3]), b - a, digits=4)
+            else:
+                self.assertEqual(row[3], "")
+                self.assertIn("05:00 in A, and from 2000-01-31 18:00 to 2000-02-01 02:00 in B",
+                              page.texts("#budgets .note")[0])
 
     def test_fine_columns_are_averaged_into_the_other_runs_cells(self):
         fine = run("columns", EXPERIMENTS["layer"], "--set", "hourly.grid=native", "--set", "resolution=200km",

@@ -68,7 +68,8 @@ function meansView(streams, hasTwoRuns) {
   return [html("div", {class: "controls"}, html("label", {}, "Time", menu("period", periods, 0, show))), cards];
 }
 
-function budgetCard(name, budgets) {
+/** Without `subtracts`, the column of differences stays empty. */
+function budgetCard(name, budgets, subtracts) {
   const lines = budgets.map((budget) => mapOf(budget?.components));
   const rows = keysOf(lines).flatMap((component) => {
     const own = lines.map((line) => line.get(component));
@@ -84,6 +85,7 @@ function budgetCard(name, budgets) {
   const total = (key) => lines.map((line) => sumOf([...line.values()].map((entry) => entry[key])));
   rows.push({name: "All components", style: "sum", values: total("change")},
             {name: "residual", style: "minor", values: total("residual")});
+  if (!subtracts) rows.forEach((row) => row.values.push(undefined));
   const {unit} = budgets.find((budget) => budget);
   const title = name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
   return html("div", {"data-budget": name}, html("h3", {}, titleText(title, unit)),
@@ -92,12 +94,16 @@ function budgetCard(name, budgets) {
 
 function budgetsView(runs) {
   const budgets = runs.map((run) => mapOf(run.summary?.budgets));
-  const cards = keysOf(budgets).map((name) => budgetCard(name, budgets.map((all) => all.get(name)))).filter(Boolean);
+  const periods = new Set(budgets.flatMap((all) => [...all.values()]).filter(({since}) => since)
+      .map(({since, until}) => ` from ${since} to ${until}`));
+  const cards = keysOf(budgets).map((name) => budgetCard(name, budgets.map((all) => all.get(name)), periods.size < 2))
+      .filter(Boolean);
   if (cards.length === 0) return notes([runs.some((run) => run.summary) ? "No component keeps a budget." : NO_SUMMARY]);
   return [
-    notes(["Global mean rates since the start, or since the components last changed. Under each component's change " +
-           "of the air and of its own stores stand the fluxes that it declares, and the residual: the change less " +
-           "those."]),
+    notes([`Global mean rates${[...periods].join(" in A, and")}` +
+           (periods.size < 2 ? "." : " in B. The times differ, so they are not subtracted; compare the means instead."),
+           "Under each component's change of the air and of its own stores stand the fluxes that it declares, and " +
+           "the residual: the change less those."]),
     html("div", {class: "cards"}, cards),
   ];
 }
