@@ -158,6 +158,13 @@ class Run {
 
   void start() {
     Model& model = simulation_.model;
+    if (source_ && (!continues_ || !branch_.differences.empty()) &&
+        source_->moment().elapsed == model.total_steps() * model.clock().step()) {
+      simulation_.warnings.push_back(
+          fmt::format("{} stands at the end of the run, so no step is taken. The duration counts from the experiment's "
+                      "start; give a longer --duration.",
+                      source_->name()));
+    }
     for (const std::string& warning : simulation_.warnings) {
       if (ranks_.rank() == 0) fmt::print(stderr, "warning: {}\n", warning);
       record_->log("warning: " + warning);

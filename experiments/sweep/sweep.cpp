@@ -15,6 +15,7 @@
 #include "experiments/run_member.hpp"
 #include "experiments/summary.hpp"
 #include "experiments/sweep/members.hpp"
+#include "framework/settings/units.hpp"
 #include "io/experiment_file.hpp"
 
 namespace ferrel::detail {
@@ -25,6 +26,14 @@ namespace fs = std::filesystem;
 CommandLine parsed(CommandLine blank, const Arguments& arguments) {
   blank.parse(arguments);
   return blank;
+}
+
+/// Whether a planet's first state has no noise in it, and so is the same for any seed.
+bool starts_calm(const Setting& pinned) {
+  if (pinned.find("initial") == nullptr) return false;
+  const bool is_wave = text_at(pinned, {"initial", "type"}) == "baroclinic_wave";
+  const std::string noise = text_at(pinned, {"initial", is_wave ? "noise" : "perturbation"});
+  return noise.empty() || parse_quantity(noise, "K") == 0;
 }
 
 struct Planned : SweepMember {
@@ -135,6 +144,13 @@ class Sweep {
     });
     for (const std::string& warning : simulation.warnings) faults.warn("", warning);
     member.pinned = simulation.pinned();
+    if (std::ranges::count(keys_, "seed", &SweptKey::key) > 0 && (line.has("restart") || starts_calm(member.pinned))) {
+      faults.warn(
+          "--sweep seed",
+          "all members start from the same state, and part only if a component draws random numbers. For noise, "
+          "start them with 'initial: {file: FILE, perturbation: 0.5 K}', where FILE may be a checkpoint, or give "
+          "an analytic state its 'perturbation' or 'noise'.");
+    }
     member.heading = heading(simulation);
     member.machine = fmt::format("{} {}", simulation.how.device->name(), simulation.how.device->threads());
   }

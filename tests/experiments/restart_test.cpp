@@ -248,6 +248,24 @@ TEST_F(Restart, ChangedGasesTakeEffectAndANewTracerStartsAlone) {
   EXPECT_EQ(numbers("b/o.nc", "ta"), std::vector(unbroken.begin() + std::ssize(unbroken) / 2, unbroken.end()));
 }
 
+TEST_F(Restart, WarnsOfABranchThatHasNoStepToTake) {
+  go("--output a --duration 2d");
+  const std::string branch = "run sea.yaml --restart a/checkpoints/2000-02-01.h5 --set surface.depth=2m --output ";
+  const auto warns = HasSubstr("no step is taken");
+  EXPECT_THAT(ferrel(branch + "b --duration 2d").error, warns);
+  EXPECT_THAT(ferrel(branch + "c --duration 3d").error, ::testing::Not(warns));
+  EXPECT_THAT(ferrel("run sea.yaml --output a --duration 2d --resume").error, ::testing::Not(warns));
+}
+
+TEST_F(Restart, TheSummarySaysWhatTimeTheBudgetsCover) {
+  go("--output a --duration 2d");
+  go("--restart a/checkpoints/2000-02-01.h5 --output same");
+  go("--restart a/checkpoints/2000-02-01.h5 --output other --set surface.depth=2m");
+  EXPECT_EQ(summary("same")["budgets"]["energy"]["since"], "2000-01-30 00:00");
+  EXPECT_EQ(summary("other")["budgets"]["energy"]["since"], "2000-02-01 00:00");
+  EXPECT_EQ(summary("other")["budgets"]["energy"]["until"], "2000-02-03 00:00");
+}
+
 TEST_F(Restart, RefusalsLoseNothing) {
   go("--output a --duration 2d");
   const std::string file = "a/checkpoints/2000-02-01.h5";

@@ -69,6 +69,18 @@ class Sweeps(FolderCase):
         for member in self.members("unbroken"):
             self.assert_same(f"runs/globe/{member}", f"unbroken/{member}")
 
+    def test_it_warns_if_the_seed_does_not_change_the_first_state(self):
+        warning = "all members start from the same state"
+        self.assertNotIn(warning, self.run_it("globe.yaml", *SEEDS))
+        origin, = Path("runs/globe/seed=1/checkpoints").iterdir()
+        for count, flag in [(1, f"--restart={origin}"), (1, f"--set=initial={origin}"),
+                            (0, f"--set=initial={{file: {origin}, perturbation: 0.5 K}}"),
+                            (1, "--set=initial=baroclinic_wave"),
+                            (0, "--set=initial={type: baroclinic_wave, noise: 0.1 K}")]:
+            text = self.run_it("globe.yaml", *SEEDS, flag, "--duration=3h", "--output=other", "--overwrite")
+            self.assertEqual(text.count(warning), count, flag)
+            self.assertEqual(len(set(re.findall(r"state hash (\w+)", text))), 1 if count else 3, flag)
+
     def test_each_member_is_the_run_that_set_gives(self):
         self.run_it("one.yaml", "--sweep", "surface.depth=2 m, 5m", "--sweep=radiation.every=1h,2h")
         self.assertEqual(len(self.members()), 4)
