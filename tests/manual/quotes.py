@@ -24,8 +24,8 @@ def check_excerpt(block):
 
 
 def check_printed(block, printed):
-    """Numbers and hashes may differ, since runs are shrunk."""
+    """Numbers and hashes may differ, since runs are shrunk. NumPy ends a whole number with a point."""
     def normal(text):
-        return re.sub(r"\s", "", re.sub(r"\b[0-9a-f]{16}\b|[-+]?\d+(\.\d+)?(e[-+]?\d+)?", "#", text))
+        return re.sub(r"\s", "", re.sub(r"\b[0-9a-f]{16}\b|[-+]?\d+(\.\d+)?(e[-+]?\d+)?\.?", "#", text))
 
     find_in_order(re.split(r"\.\.\.|\n", block.text), printed, normal, f"the output\n{printed[-4000:]}\n")

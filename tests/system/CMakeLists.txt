@@ -36,6 +36,9 @@ if(TARGET ferrel_python)
   list(APPEND ways Deb Wheel GitUrl)
   get_target_property(python ferrel_python INTERPRETER)
 endif()
+if(FERREL_ASAN_RUNTIME) # It needs every object from ccache, which keeps those with debugging data for one folder.
+  list(REMOVE_ITEM ways GitUrl)
+endif()
 foreach(way IN LISTS ways)
   script_test(Install.${way} install_test.py "${PROJECT_BINARY_DIR}" "${moved_tree}" ${way} PYTHON ${python}
               PROPERTIES FIXTURES_REQUIRED moved_tree LABELS packaging ${may_skip})
