@@ -271,7 +271,7 @@ TEST(NonhydrostaticBox, WarnsOfOptionsThatWouldDoNothingOrHarm) {
         std::array{"bubble_height: 500", "bubble_height has no effect without bubble_temperature"},
         std::array{"bubble_radius: 500", "bubble_radius has no effect"},
         std::array{"bubble_half_depth: 500", "bubble_half_depth has no effect"},
-        std::array{"absorbing_time: 5", "absorbing_time has no effect"},
+        std::array{"absorbing_time: 5 s", "absorbing_time has no effect"},
         std::array{"absorbing_depth: 300", "over 400 m, or more layers"},
         std::array{"bubble_temperature: 1, bubble_half_depth: 300", "over 400 m, or more layers"},
         std::array{"bubble_temperature: 1, bubble_radius: 300", "over 625 m, or more x_elements"},
