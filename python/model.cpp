@@ -9,6 +9,7 @@
 #include "experiments/summary.hpp"
 #include "framework/component/box_core.hpp"
 #include "framework/device/all_streams.hpp"
+#include "framework/grid/point_interpolation.hpp"
 #include "framework/settings/units.hpp"
 #include "io/experiment_file.hpp"
 #include "python/array.hpp"
@@ -188,6 +189,16 @@ py::tuple stencils(const Simulation& simulation, const std::vector<double>& long
   return py::make_tuple(bytes_of(firsts), bytes_of(columns), bytes_of(weights));
 }
 
+/// `[component][row][point]` of a vector, in each point's own east and north.
+py::bytes vector_at(const Simulation& simulation, const std::string& eastward, const std::string& northward,
+                    const std::vector<double>& longitudes, const std::vector<double>& latitudes) {
+  const Model& model = simulation.model;
+  Grid plain = model.grid();  // which hides its sharp stencil, as streams do not use that
+  plain.stencil = std::cref(model.grid().stencil);
+  const PointInterpolation points(plain, longitudes, latitudes);
+  return bytes_of(points.on_levels({model.field(eastward), model.field(northward)}));
+}
+
 py::list all_gather(const Simulation& simulation, const std::string& part) {
   py::list parts;
   for (const std::string& bytes : simulation.how.ranks.all_gather(part)) parts.append(py::bytes(bytes));
@@ -220,6 +231,7 @@ void bind_model(py::module_& module) {
       .def("facts", facts_of)
       .def("field", field_of)
       .def("stencils", stencils)
+      .def("vector_at", vector_at)
       .def("all_gather", all_gather)
       .def("steps_in", steps_in)
       .def("steps", [](const Simulation& self) { return self.model.clock().steps(); })

@@ -1,5 +1,7 @@
 #include "experiments/how.hpp"
 #include "experiments/radiate_inputs.hpp"
+#include "framework/settings/units.hpp"
+#include "io/data/cf_units.hpp"
 #include "io/netcdf_reader.hpp"
 #include "python/array.hpp"
 #include "python/bindings.hpp"
@@ -88,9 +90,17 @@ py::dict solve(const Radiation& radiation, const py::dict& inputs, std::uint64_t
   return results;
 }
 
+/// A label of quite another kind was left by arithmetic, as "degree" is on a cosine, and says nothing.
+bool needs_conversion(const std::string& label, const std::string& unit) {
+  const std::string spelt = standard_spelling(label);
+  if (const std::optional<Conversion> convert = conversion(spelt, unit)) return !convert->is_identity();
+  return unit == "mol mol-1" && conversion(spelt, "kg kg-1");
+}
+
 }  // namespace
 
 void bind_radiation(py::module_& module) {
+  module.def("needs_conversion", needs_conversion);
   py::class_<Radiation>(module, "Radiation").def(py::init(&make_radiation)).def("solve", solve);
 }
 

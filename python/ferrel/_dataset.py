@@ -36,7 +36,7 @@ class Columns:
             whole[..., index] = np.frombuffer(part, values.dtype).reshape(*rows, len(index))
         return whole
 
-    def arranged(self, values: NDArray[Any]) -> NDArray[Any]:
+    def arranged(self, name: str, values: NDArray[Any]) -> NDArray[Any]:
         return self.gathered(values)
 
 
@@ -56,7 +56,7 @@ class Box(Columns):
         self.dimensions = tuple(self.coordinates)
         self._shape = [len(values) for _, values, _ in self.coordinates.values()]
 
-    def arranged(self, values: NDArray[Any]) -> NDArray[Any]:
+    def arranged(self, name: str, values: NDArray[Any]) -> NDArray[Any]:
         return self.gathered(values).reshape(*values.shape[:-1], *self._shape)
 
 
@@ -76,10 +76,17 @@ class Regular(Columns):
         self._firsts, self._columns = np.frombuffer(firsts, np.int64), np.frombuffer(columns, np.int64)
         self._weights, self._shape = np.frombuffer(weights), (count, 2 * count)
 
-    def arranged(self, values: NDArray[Any]) -> NDArray[Any]:
-        rows = [np.add.reduceat(row[self._columns] * self._weights, self._firsts)
-                for row in np.atleast_2d(self.gathered(values))]
-        return np.array(rows, np.result_type(values, np.float32)).reshape(*values.shape[:-1], *self._shape)
+    def arranged(self, name: str, values: NDArray[Any]) -> NDArray[Any]:
+        """As in an output stream, two fields whose names differ in "eastward" and "northward" are a vector."""
+        pair = name.replace("northward", "eastward"), name.replace("eastward", "northward")
+        if pair[0] != pair[1] and all(part in self._model.units for part in pair):
+            places = np.meshgrid(*(np.radians(self.coordinates[axis][1]) for axis in ("lon", "lat")))
+            both = np.frombuffer(self._model.core.vector_at(*pair, *(angles.ravel().tolist() for angles in places)))
+            rows = both.reshape(2, -1)[int(name == pair[1])]
+        else:
+            rows = np.array([np.add.reduceat(row[self._columns] * self._weights, self._firsts)
+                             for row in np.atleast_2d(self.gathered(values))])
+        return rows.astype(np.result_type(values, np.float32)).reshape(*values.shape[:-1], *self._shape)
 
 
 def vertical_coordinates(model: Catalogue) -> dict[str, Any]:
@@ -121,7 +128,7 @@ def dataset_of(model: Catalogue, names: Sequence[str], spacing: float | None) ->
             if rows and len(values) in vertical_by_length:
                 rows = [vertical_by_length[len(values)]]
                 coordinates[rows[0]] = vertical[rows[0]]
-            dimensions, values = [*rows, *columns.dimensions], columns.arranged(values)
+            dimensions, values = [*rows, *columns.dimensions], columns.arranged(field.name, values)
         elif points == "own" and columns.ranks > 1:
             raise _core.InputError(f"{name} is not on the model's columns. Read each rank's part as model['{name}'].")
         else:

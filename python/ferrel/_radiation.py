@@ -14,6 +14,11 @@ from ._calls import calling
 from ._field import Field
 
 
+_UNITS = {"layer_pressure": "Pa", "level_pressure": "Pa", "layer_temperature": "K", "level_temperature": "K",
+          "surface_temperature": "K", "irradiance": "W m-2", "liquid_water_path": "kg m-2", "ice_water_path": "kg m-2",
+          "liquid_radius": "m", "ice_diameter": "m"}
+
+
 class _Plan(NamedTuple):
     """All that a solver is built for. python/radiation.cpp reads it."""
 
@@ -61,6 +66,16 @@ def _spread(name: str, values: ArrayLike, rows: int | None, columns: tuple[int, 
         return np.ascontiguousarray(np.broadcast_to(array, shape))
     profile = "" if rows is None else f", a profile of {rows}"
     raise _core.InputError(f"{name} has the shape {given}. Give one number{profile} or an array of {shape}.")
+
+
+def _check_labels(name: str, values: object, unit: str, dimensions: tuple[object, ...]) -> None:
+    """Of an xarray. A unit is not converted, since arithmetic may have outdated it."""
+    label, own = getattr(values, "attrs", {}).get("units", unit), getattr(values, "dims", ())
+    if _core.needs_conversion(str(label), unit):
+        raise _core.InputError(f'{name} is labelled "{label}", and must be in "{unit}". Convert it and its label; '
+                               "if only the label is wrong, give its `.values`.")
+    if len(own) > 1 and any(one != other and one in dimensions for one, other in zip(own[::-1], dimensions[::-1])):
+        raise _core.InputError(f"{name} has the dimensions {own}, but layer_temperature {dimensions}. Transpose it.")
 
 
 def radiate(*, layer_pressure: ArrayLike, layer_temperature: ArrayLike, gases: Mapping[str, ArrayLike],
@@ -112,15 +127,16 @@ def radiate(*, layer_pressure: ArrayLike, layer_temperature: ArrayLike, gases: M
                                    f"{'aerosols' if name == 'relative_humidity' else 'a water path'}.")
         if matters and default is not None:
             air[name] = default if values is None else values
+    others = [("level_pressure", level_pressure, layers + 1), ("level_temperature", level_temperature, layers + 1),
+              ("overlap_parameter", overlap_parameter if layers > 1 else None, layers - 1),
+              ("surface_temperature", surface_temperature, None), ("surface_albedo", surface_albedo, None),
+              ("surface_emissivity", surface_emissivity, None), ("cos_zenith", cos_zenith, None),
+              ("irradiance", irradiance, None)]
+    units = _UNITS | dict.fromkeys(gases, "mol mol-1") | dict.fromkeys(aerosols, "kg m-2")
+    for name, labelled in {**air, **gases, **{name: values for name, values, _ in others}}.items():
+        _check_labels(name, labelled, units.get(name, "1"), getattr(layer_temperature, "dims", ()))
     inputs = {name: _spread(name, values, layers, columns) for name, values in air.items()} | constants
-    for name, values, rows in [
-            ("level_pressure", level_pressure, layers + 1), ("level_temperature", level_temperature, layers + 1),
-            ("overlap_parameter", overlap_parameter if layers > 1 else None, layers - 1),
-            ("surface_temperature", surface_temperature, None), ("surface_albedo", surface_albedo, None),
-            ("surface_emissivity", surface_emissivity, None), ("cos_zenith", cos_zenith, None),
-            ("irradiance", irradiance, None)]:
-        if values is not None:
-            inputs[name] = _spread(name, values, rows, columns)
+    inputs |= {name: _spread(name, values, rows, columns) for name, values, rows in others if values is not None}
 
     pressure = inputs.get("level_pressure", inputs["layer_pressure"]).reshape(-1, math.prod(columns))
     plan = _Plan(math.prod(columns), layers, bool(pressure[0, 0] > pressure[-1, 0]), level_pressure is not None,

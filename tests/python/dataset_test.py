@@ -10,13 +10,14 @@ from support import column, planet
 
 
 def test_datasets_agree_with_the_output_streams():
-    streams = [{"name": name, "fields": ["ta", "ps", "phalf"], "every": "3 h", "statistic": "instant", "grid": grid}
+    names = ["ta", "ps", "phalf", "ua", "va"]
+    streams = [{"name": name, "fields": names, "every": "3 h", "statistic": "instant", "grid": grid}
                for name, grid in [("native", "native"), ("regular", "15 deg")]]
     experiment = planet(output=streams, calendar="360_day", start="1990-02-30 22:00", initial="baroclinic_wave")
     with ferrel.Model(experiment, output="out") as model:
         model.step(3)
     for name, grid in [("native", None), ("regular", 15)]:
-        ours = model.to_xarray("ta", "ps", "phalf", grid=grid)
+        ours = model.to_xarray(*names, grid=grid)
         theirs = xarray.load_dataset(f"out/{name}.nc").isel(time=0)
         assert ours.time.item() == cftime.Datetime360Day(1990, 3, 1, 1) == theirs.time.item()
         for key in set(ours.variables) - {"time"}:

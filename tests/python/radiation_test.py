@@ -80,11 +80,26 @@ def test_aerosols_dim_the_beam_and_a_later_call_changes_no_earlier_result():
     ({"gases": {"c02": 4e-4}}, "c02"),
     ({"liquid_radius": 1e-5}, "no effect without a water path"),
     ({"liquid_water_path": 0.1}, "liquid_radius"),
+    ({"level_pressure": xarray.DataArray([100, 400, 700, 1000], attrs={"units": "hPa"})}, 'labelled "hPa".*"Pa"'),
+    ({"gases": {"co2": xarray.DataArray(6e-4, attrs={"units": "kg/kg"})}}, 'co2 is labelled "kg/kg"'),
     ({"tables": "small"}, "full or reduced"),
 ])
 def test_bad_input_is_named(change, message):
     with pytest.raises(ferrel.InputError, match=message):
         ferrel.radiate(**PROFILE | change)
+
+
+def test_labelled_arrays_must_agree_in_their_dimensions():
+    air = xarray.DataArray(np.tile(np.reshape(PROFILE["layer_temperature"], (3, 1, 1)), (2, 2)),
+                           dims=("lev", "lat", "lon"), attrs={"units": "kelvin"})
+    ground = xarray.DataArray([[280, 290], [300, 310]], dims=("lat", "lon"), attrs={"units": "K"})
+
+    def upward(air, ground):
+        return ferrel.radiate(**PROFILE | {"layer_temperature": air, "surface_temperature": ground})["rlu"]
+
+    np.testing.assert_array_equal(upward(air, ground), upward(air.values, ground.values))
+    with pytest.raises(ferrel.InputError, match="surface_temperature has the dimensions .*Transpose"):
+        upward(air, ground.T)
 
 
 def test_the_environment_names_the_device_unless_the_call_does(monkeypatch):
