@@ -24,6 +24,7 @@ Enumeration choose(Options& options, const char* key, const char* help, const st
 
 double read_perturbation(Options& options, double usual) {
   return options.option("perturbation", "K")
+      .difference()
       .help("Random changes of temperature, from the seed; by default only for rest")
       .within(0, 10)
       .or_default(usual);
@@ -44,6 +45,7 @@ InitialState read_air(Options& options) {
                              .within(-100, 100)
                              .or_default(1);
     state.noise = options.option("noise", "K")
+                      .difference()
                       .help("Of baroclinic_wave: random changes of temperature")
                       .within(0, 10)
                       .optional()

@@ -21,13 +21,16 @@ class HeldSuarez final : public Component {
     const auto kelvin = [&](std::string_view key, std::string_view help, double usual) {
       return Real(d.option(key, "K").help(help).within(0, 1500).or_default(usual));
     };
+    const auto contrast = [&](std::string_view key, std::string_view help, double usual) {
+      return Real(d.option(key, "K").difference().help(help).within(0, 1500).or_default(usual));
+    };
     const auto rate = [&](std::string_view key, std::string_view help, double days) {
       return Real(1 / d.option(key, "s").help(help).at_least(1).or_default(days * 86400));
     };
     kernel_.equator_temperature = kelvin("equator_temperature", "Equilibrium at the equator's surface", 315);
     kernel_.stratosphere_temperature = kelvin("stratosphere_temperature", "The least equilibrium temperature", 200);
-    kernel_.meridional_contrast = kelvin("meridional_contrast", "From equator to pole", 60);
-    kernel_.vertical_contrast = kelvin("vertical_contrast", "Potential temperature gained in a scale height", 10);
+    kernel_.meridional_contrast = contrast("meridional_contrast", "From equator to pole", 60);
+    kernel_.vertical_contrast = contrast("vertical_contrast", "Potential temperature gained in a scale height", 10);
     kernel_.air_rate = rate("air_timescale", "Of cooling in the free atmosphere", 40);
     kernel_.surface_rate = rate("surface_timescale", "Of cooling at the equator's surface", 4);
     kernel_.friction_rate = rate("friction_timescale", "Of friction at the surface", 1);

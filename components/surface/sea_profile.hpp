@@ -17,8 +17,11 @@ class SeaProfile {
                 .help("Global mean, at the start")
                 .within(valid.lowest, valid.highest)
                 .or_default(usual_mean);
-    contrast_ =
-        d.option("contrast", "K").help("From equator to pole, at the start").within(0, 500).or_default(usual_contrast);
+    contrast_ = d.option("contrast", "K")
+                    .difference()
+                    .help("From equator to pole, at the start")
+                    .within(0, 500)
+                    .or_default(usual_contrast);
     if (mean_ - 2 * contrast_ / 3 < valid.lowest || mean_ + contrast_ / 3 > valid.highest) {
       d.fault("contrast",
               "it takes the poles or the equator outside the surface temperature's valid range. Reduce it.");

@@ -23,7 +23,7 @@ std::string with_unit(double value, const std::string& unit) {
 // For each type of option: how it is read (throwing InputError), written, and compared with bounds.
 
 void read(const std::string& text, const OptionRules& rules, double& value) {
-  value = detail::parse_quantity(text, rules.description.unit);
+  value = detail::parse_quantity(text, rules.description.unit, rules.is_difference);
 }
 
 void read(const std::string& text, const OptionRules& /*rules*/, std::int64_t& value) {
@@ -136,6 +136,12 @@ Option<T>& Option<T>::within(double lowest, double highest) {
 }
 
 template <class T>
+Option<T>& Option<T>::difference() {
+  rules_.is_difference = true;
+  return *this;
+}
+
+template <class T>
 T Option<T>::or_default(T value) {
   rules_.description.default_value = written(value, rules_);
   if (std::optional<T> given = optional()) return *given;
@@ -169,7 +175,8 @@ std::optional<T> Option<T>::optional() {
           options_->where(key),
           fmt::format("{0} has no unit, and is taken as {1} s. Write {1} s, {1} h or {1} d.", key, given->text));
     }
-    options_->pin(key, Setting::scalar(std::is_integral_v<T> ? written(value, rules_) : given->text));
+    options_->pin(
+        key, Setting::scalar(std::is_integral_v<T> || rules_.is_difference ? written(value, rules_) : given->text));
     return value;
   } catch (const InputError& error) {
     options_->fault(key, error.what());

@@ -34,6 +34,7 @@ struct OptionRules {
   double highest = std::numeric_limits<double>::infinity();
   bool positive = false;
   std::vector<std::string> choices;
+  bool is_difference = false;
 };
 
 }  // namespace detail
@@ -47,6 +48,8 @@ class [[nodiscard]] Option {
   Option& positive();
   Option& at_least(double lowest);
   Option& within(double lowest, double highest);
+  /// Of two temperatures, so that 30 degC is 30 K.
+  Option& difference();
 
   T or_default(T value);
   T required();

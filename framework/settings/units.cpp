@@ -156,7 +156,7 @@ bool detail::is_bare_number(std::string_view text) {
   return text.find_first_not_of("0123456789.eE+- ") == std::string_view::npos;
 }
 
-double detail::parse_quantity(std::string_view text, std::string_view unit) {
+double detail::parse_quantity(std::string_view text, std::string_view unit, bool is_difference) {
   const auto refusal = [&](std::string_view reason) { return InputError(fmt::format("'{}' {}", text, reason)); };
   if (text.find(',') != std::string_view::npos) {
     throw refusal("has a comma. Write decimals with a point, and thousands with no separator.");
@@ -179,7 +179,7 @@ double detail::parse_quantity(std::string_view text, std::string_view unit) {
     const bool plain = unit.empty() || unit == "1";
     throw refusal(plain ? "must be a plain number." : fmt::format("is not in a unit that converts to {}.", unit));
   }
-  value = to_fifteen_digits((*convert)(value));
+  value = to_fifteen_digits(is_difference ? convert->scale * value : (*convert)(value));
   if (!std::isfinite(value)) throw refusal("is not a finite number of double precision.");
   return value;
 }

@@ -26,7 +26,8 @@ namespace detail {
 bool is_bare_number(std::string_view text);
 
 /// The value in `unit` of text such as "400 km"; a bare number is taken to be in `unit`. Throws InputError.
-double parse_quantity(std::string_view text, std::string_view unit);
+/// For a difference, the units' zeros play no part.
+double parse_quantity(std::string_view text, std::string_view unit, bool is_difference = false);
 
 }  // namespace detail
 }  // namespace ferrel

@@ -69,6 +69,7 @@ void read_disturbances(Options& o, BoxCase& box) {
     box.mountain_height = 0;
   }
   box.bubble_temperature = o.option("bubble_temperature", "K")
+                               .difference()
                                .help("Added at the centre of a bubble at x = 0")
                                .within(-30, 30)
                                .or_default(0);

@@ -118,6 +118,15 @@ TEST(Options, WarnsOfATimeWithNoUnit) {
               ::testing::ElementsAre(HasSubstr("earth.yaml:2: slow has no unit, and is taken as 40 s")));
 }
 
+TEST(Options, ADifferenceOfTemperaturesHasNoOffset) {
+  Faults faults;
+  Options options("sea", given({{"mean", "30 degC"}, {"contrast", "30 degC"}, {"noise", "9 degF"}}), faults);
+  EXPECT_EQ(options.option("mean", "K").required(), 303.15);
+  EXPECT_EQ(options.option("contrast", "K").difference().required(), 30);
+  EXPECT_EQ(options.option("noise", "K").difference().required(), 5);
+  EXPECT_EQ(to_string(options.resolved()), "{mean: 30 degC, contrast: 30 K, noise: 5 K}");
+}
+
 TEST(Options, ReportsEveryFaultAtOnceAndGivesHarmlessValues) {
   Faults faults;
   Options options("slab_ocean",
