@@ -35,6 +35,20 @@ void drop_foreign_options(Setting& component, const Registry& registry, Faults& 
   });
 }
 
+/// A map with a `type` or a `file` is plainly meant as a whole.
+void warn_of_lost_keys(const Setting& before, const Setting& now, const std::string& key, Faults& faults) {
+  if (now.entries.empty() || now.find("type") != nullptr || now.find("file") != nullptr) return;
+  std::vector<std::string> lost;
+  for (const Setting::Entry& entry : before.entries) {
+    if (now.find(entry.first) == nullptr) lost.push_back(entry.first);
+  }
+  if (lost.empty()) return;
+  faults.warn(
+      now.where,
+      fmt::format("this replaces the whole map, and drops its {}. To keep the rest, set each key alone, as {}.{}.",
+                  fmt::join(lost, ", "), key, now.entries.front().first));
+}
+
 void apply(Setting& experiment, const std::string& assignment, const std::string& origin, const Registry& registry,
            Faults& faults) {
   const std::size_t equals = assignment.find('=');
@@ -56,6 +70,8 @@ void apply(Setting& experiment, const std::string& assignment, const std::string
     if (!parent->is_map())
       throw InputError(fmt::format("'{0}' has no keys inside it. Give all of it: {0}=...", path[i]));
   }
+  if (const Setting* before = parent->find(path.back()))
+    warn_of_lost_keys(*before, value, assignment.substr(0, equals), faults);
   parent->set(path.back(), std::move(value));
   if (entry != nullptr && path == KeyPath{"type"}) drop_foreign_options(*parent, registry, faults);
 }

@@ -51,6 +51,13 @@ void Sunlight<Real>::declare(Declarations& d) {
                                 .within(0, 360)
                                 .or_default(283.0);
   planet_ = d.service<Planet>();
+  const bool has_days = std::abs(planet_.orbital_period / planet_.rotation_period - 1) >= 1;
+  if (!has_days && (mean_ == Mean::day || mean_ == Mean::year)) {
+    d.faults().warn(d.where("sunlight"),
+                    mean +
+                        " lights all longitudes alike, but this planet's solar day is longer than its year, as "
+                        "if it were tidally locked. Use diurnal to keep its night side.");
+  }
   orbit_ = {planet_.obliquity * degree, planet_.eccentricity, perihelion * degree};
   d.expects_bytes(padded(d.grid().columns()) * 2 * (sizeof(double) + sizeof(Real)));
 }

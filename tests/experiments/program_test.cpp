@@ -234,6 +234,13 @@ TEST_F(Program, ACoreWithoutAirSaysWhatItLacksAndIgnores) {
   EXPECT_EQ(ferrel(check + "seed=1").error, "");
 }
 
+TEST_F(Program, WarnsOfSettingsThatWouldUnlockALockedPlanet) {
+  const std::string check = "check tidally-locked --set resolution=2500km --set ";
+  EXPECT_THAT(ferrel(check + "planet={\"gravity\":5}").error, ::testing::ContainsRegex("drops its .*rotation_period"));
+  EXPECT_THAT(ferrel(check + "radiation.sunlight=annual_mean").error, HasSubstr("lights all longitudes alike"));
+  EXPECT_THAT(ferrel(check + "planet.gravity=9.8").error, ::testing::Not(HasSubstr("drops its")));
+}
+
 TEST_F(Program, TheHashDependsOnTheStateAndNotOnThreadsOrOutput) {
   const std::string line = "aquaplanet --device cpu --set resolution=1100km --set levels=8 --duration 3h --precision ";
   for (const std::string precision : {"f32", "f64"}) {
