@@ -26,15 +26,6 @@ bool is_ascending(const std::vector<double>& values) {
   return std::ranges::adjacent_find(values, std::greater_equal{}) == values.end();
 }
 
-/// Takes out the jump where longitudes pass 360 or 180 degrees.
-std::vector<double> unwrapped(std::span<const double> longitudes) {
-  std::vector<double> values(longitudes.begin(), longitudes.end());
-  if (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater{})) return values;
-  for (std::size_t i = 1; i < values.size(); ++i)
-    values[i] += 2 * pi * std::round((values[i - 1] - values[i]) / (2 * pi));
-  return values;
-}
-
 Bands in_ascending_order(const char* name, std::vector<double> points, std::vector<double> edges) {
   if (points.empty()) throw InputError(fmt::format("A grid needs {}, and there are none.", name));
   const auto is_finite = [](double value) { return std::isfinite(value); };
@@ -92,7 +83,7 @@ Bands latitude_bands(std::span<const double> latitudes, std::span<const double> 
 }
 
 void set_longitudes(LatLonCells& cells, std::span<const double> longitudes, std::span<const double> given_edges) {
-  cells.longitudes = in_ascending_order("longitudes", unwrapped(longitudes), unwrapped(given_edges));
+  cells.longitudes = in_ascending_order("longitudes", unwrapped(longitudes, 2 * pi), unwrapped(given_edges, 2 * pi));
   auto& [points, edges, given, reversed] = cells.longitudes;
   const double step = given > 1 ? points[1] - points[0] : 0;
   while (points.size() > 1 && points.back() >= points[0] + 2 * pi - slack * step) points.pop_back();
@@ -142,6 +133,14 @@ bool holds(const LatLonCells& cells, Place place) {
 }
 
 }  // namespace
+
+std::vector<double> unwrapped(std::span<const double> longitudes, double full_turn) {
+  std::vector<double> values(longitudes.begin(), longitudes.end());
+  if (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater{})) return values;
+  for (std::size_t i = 1; i < values.size(); ++i)
+    values[i] -= full_turn * std::nearbyint((values[i] - values[i - 1]) / full_turn);
+  return values;
+}
 
 double sine_difference(double south, double north) {
   return 2 * std::cos((north + south) / 2) * std::sin((north - south) / 2);

@@ -47,6 +47,9 @@ class LatLonCells {
 /// The cells of `lat_lon_mesh(longitudes, latitudes, ...)`.
 Cells regular_cells(int longitudes, int latitudes);
 
+/// Takes out the jump where longitudes pass 360 or 180 degrees. `full_turn` is 360 degrees in their unit.
+std::vector<double> unwrapped(std::span<const double> longitudes, double full_turn);
+
 /// sin(north) - sin(south), without cancellation.
 double sine_difference(double south, double north);
 

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "framework/error.hpp"
+#include "framework/grid/lat_lon_cells.hpp"
 #include "io/data/cf_units.hpp"
 
 namespace ferrel::detail {
@@ -174,7 +175,7 @@ class AxisFinder {
     Values bounds = bounds_of(name, axis.values.size());
     for (double& value : axis.values) value = (*to_degrees)(value);
     for (double& value : bounds) value = (*to_degrees)(value);
-    if (direction == Direction::east) unwrap(axis.values);
+    if (direction == Direction::east) axis.values = unwrapped(axis.values, 360);
     put_in_order(axis, name);
     if (direction == Direction::east) {
       // The first or the last step may be a region's outside.
@@ -188,13 +189,6 @@ class AxisFinder {
     if (direction == Direction::east) return;
     for (double& value : axis.values) value = std::clamp(value, -90.0, 90.0);
     for (double& edge : axis.edges) edge = std::clamp(edge, -90.0, 90.0);
-  }
-
-  /// Takes out a jump of 360 degrees, as from 359 to 0.
-  static void unwrap(Values& longitudes) {
-    if (std::ranges::is_sorted(longitudes) || std::ranges::is_sorted(longitudes, std::greater())) return;
-    for (std::size_t i = 1; i < longitudes.size(); ++i)
-      longitudes[i] -= 360 * std::nearbyint((longitudes[i] - longitudes[i - 1]) / 360);
   }
 
   /// A region that lies across the ends of sorted longitudes, as 0 to 60 and 300 to 355 do, has its outside within
