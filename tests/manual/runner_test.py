@@ -55,7 +55,8 @@ class RunnerTest(unittest.TestCase):
 
     def test_blocks_share_their_folder_and_variables(self):
         self.read(fenced("sh", "mkdir inner\ncd inner\nword=kept") + fenced("sh", "echo $word 7 | tee note")
-                  + fenced("text printed", "kept 12.") + fenced("python", "assert open('note').read() == 'kept 7\\n'"))
+                  + fenced("text printed", "kept 12") + fenced("text printed", "kept 12.")
+                  + fenced("python", "assert open('note').read() == 'kept 7\\n'"))
 
     def test_the_readme_leads_to_every_page(self):
         readme = Page(ROOT / "README.md")
